@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from loopback import dask_cluster
 
 from texsight import write_image
 from texsight.samples import material
@@ -29,3 +30,10 @@ def textures(tmp_path):
         made = material(recipe, size=(200, 256), lattice=((0, 24), (30, 0)), jitter=jitter)
         write_image(folder / f"{name}.png", made.image)
     return folder
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A Dask scheduler with two workers, which no test may kill."""
+    with dask_cluster(2) as started:
+        yield started

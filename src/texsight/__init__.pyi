@@ -5,6 +5,7 @@ from .descriptors.portilla import portilla_statistics as portilla_statistics
 from .descriptors.portilla_groups import PortillaStatistics as PortillaStatistics
 from .descriptors.vectors import describe as describe
 from .descriptors.vectors import vector_distance as vector_distance
+from .errors import ClusterError as ClusterError
 from .errors import FileError as FileError
 from .errors import ImageError as ImageError
 from .errors import OptionError as OptionError

@@ -15,3 +15,7 @@ class FileError(TexsightError, OSError):
 
 class OptionError(TexsightError, ValueError):
     """An option has a value outside its choices or range."""
+
+
+class ClusterError(TexsightError, ConnectionError):
+    """A Dask scheduler cannot be reached, or its workers cannot do the job."""

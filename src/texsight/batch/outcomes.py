@@ -17,6 +17,11 @@ class Failure:
     message: str
     """One line that names the path and the cause."""
 
+    @classmethod
+    def of(cls, path: Path, cause: str) -> "Failure":
+        """From a cause that may name the path already."""
+        return cls(path, cause if f" {path}: " in cause else f"{path}: {cause}")
+
 
 @dataclass(frozen=True)
 class Partial(Generic[Result]):
@@ -25,6 +30,16 @@ class Partial(Generic[Result]):
     result: Result | None
     failures: list[Failure]
 
+    @classmethod
+    def of(cls, outcome: "Result | Partial[Result] | Failure") -> "Partial[Result]":
+        """Any outcome in this form."""
+        if isinstance(outcome, Failure):
+            return cls(None, [outcome])
+        return outcome if isinstance(outcome, Partial) else cls(outcome, [])
+
+
+OnRecord = Callable[[Record], None]
+"""Takes each record while the run goes on, in the order of the files."""
 
 Progress = Callable[[int, int, Failure | None], None]
 """Takes the number of files done, the number in all, and the failure if one has just happened."""

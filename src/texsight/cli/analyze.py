@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 import texsight as ts
-from texsight.cli.listing import AsCsv, AsJson, Style, print_csv, print_json, print_table, style_of
-from texsight.cli.options import Force, Report, Workers
+from texsight.cli.listing import AsCsv, AsJson, Style, print_table, streamed, style_of
+from texsight.cli.options import Force, Report, Scheduler, Workers
 from texsight.cli.terminal import progress_bar, say_written
 from texsight.structure import GRANULARITY_METHODS, REGULARITY_METHODS
 
@@ -24,6 +24,7 @@ def analyze(
     as_csv: AsCsv = False,
     force: Force = False,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     regularity_method: Annotated[
         str, typer.Option(metavar="NAME", help=f"One of {', '.join(REGULARITY_METHODS)}.")
     ] = REGULARITY_METHODS.default,
@@ -38,30 +39,28 @@ def analyze(
     go on, and the exit status is 1.
     """
     style = style_of(as_json, as_csv)
-    with progress_bar("Analyzing") as progress:
+    with streamed(style, flat=_flat, paths=["file"]) as add, progress_bar("Analyzing") as progress:
         survey = ts.analyze_files(
             paths,
             report=report,
             force=force,
             workers=workers,
+            scheduler=scheduler,
             regularity_method=regularity_method,
             granularity_method=granularity_method,
             progress=progress,
+            on_record=add,
         )
-    print_analyses(survey.records, style)
+    if style is Style.TABLE:
+        print_analyses(survey.records)
     say_written(report, had_results=bool(survey.records))
     if survey.failures:
         raise typer.Exit(1)
 
 
-def print_analyses(records: list[dict[str, Any]], style: Style) -> None:
-    """The main figures for people, or every field for programs."""
-    if style is Style.JSON:
-        print_json(records)
-    elif style is Style.CSV:
-        print_csv([_flat(record) for record in records], paths=["file"])
-    else:
-        print_table([_brief(record) for record in records], words=["file", "kind"])
+def print_analyses(records: list[dict[str, Any]]) -> None:
+    """The main figures, for people."""
+    print_table([_brief(record) for record in records], words=["file", "kind"])
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:

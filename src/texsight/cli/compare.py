@@ -7,12 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from texsight.cli.listing import AsCsv, AsJson, Style, print_csv, print_json, print_table, style_of
+from texsight.cli.listing import AsCsv, AsJson, Style, print_csv, print_table, streamed, style_of
 from texsight.cli.options import (
     Force,
     MethodOptions,
     Metrics,
     Report,
+    Scheduler,
     Workers,
     names_in,
     parsed_options,
@@ -53,6 +54,7 @@ def compare(
     as_csv: AsCsv = False,
     force: Force = False,
     workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Say whether a person would notice the difference.
 
@@ -67,7 +69,9 @@ def compare(
     names = metrics_for(reference, names_in(metrics))
     limit = _limit(names[0], fail_below, fail_above)
     settings = parsed_options(options) | ({"display": display} if display else {})
-    with progress_bar("Comparing") as progress:
+    # The columns of CSV are known only once every metric has given its parts.
+    at_once = Style.JSON if as_json else Style.TABLE
+    with streamed(at_once) as add, progress_bar("Comparing") as progress:
         survey = compare_files(
             reference,
             test,
@@ -77,9 +81,14 @@ def compare(
             report=report,
             force=force,
             workers=workers,
+            scheduler=scheduler,
             progress=progress,
+            on_record=add,
         )
-    print_comparisons(survey.records, style)
+    if style is Style.TABLE:
+        print_comparisons(survey.records)
+    elif style is Style.CSV:
+        _print_parts(survey.records)
     leading = [record for record in survey.records if record["metric"] == names[0]]
     say_written(map, had_results=bool(leading))
     say_written(report, had_results=bool(survey.records))
@@ -93,28 +102,27 @@ def compare(
         raise typer.Exit(1 if survey.failures else _TOO_DIFFERENT)
 
 
-def print_comparisons(records: list[dict[str, Any]], style: Style) -> None:
-    """A line for each pair for people, or a row for each pair and metric for programs."""
-    if style is Style.JSON:
-        print_json(records)
-    elif style is Style.CSV:
-        parts = dict.fromkeys(name for record in records for name in record["details"])
-        rows = [
-            {k: v for k, v in (r | parts | r["details"]).items() if k != "details"} for r in records
-        ]
-        print_csv(rows, paths=["reference", "test"])
-    else:
-        lines: dict[str, dict[str, str]] = defaultdict(dict)
-        for record in records:
-            heading = record["metric"] + ("" if record["higher_is_better"] else " distance")
-            lines[record["test"]] |= {"test": record["test"], heading: f"{record['score']:#.4g}"}
-        for record in records:
-            if record["verdict"]:
-                cause = f" ({record['mainly']})" if record["mainly"] else ""
-                lines[record["test"]]["verdict"] = record["verdict"] + cause
-        ordered = sorted(lines.values(), key=len, reverse=True)  # Some may lack a metric.
-        blank = {heading: "-" for line in ordered for heading in line}
-        print_table([blank | line for line in lines.values()], words=["test", "verdict"])
+def print_comparisons(records: list[dict[str, Any]]) -> None:
+    """A line for each pair, for people."""
+    lines: dict[str, dict[str, str]] = defaultdict(dict)
+    for record in records:
+        heading = record["metric"] + ("" if record["higher_is_better"] else " distance")
+        lines[record["test"]] |= {"test": record["test"], heading: f"{record['score']:#.4g}"}
+    for record in records:
+        if record["verdict"]:
+            cause = f" ({record['mainly']})" if record["mainly"] else ""
+            lines[record["test"]]["verdict"] = record["verdict"] + cause
+    ordered = sorted(lines.values(), key=len, reverse=True)  # Some may lack a metric.
+    blank = {heading: "-" for line in ordered for heading in line}
+    print_table([blank | line for line in lines.values()], words=["test", "verdict"])
+
+
+def _print_parts(records: list[dict[str, Any]]) -> None:
+    parts = dict.fromkeys(name for record in records for name in record["details"])
+    rows = [
+        {k: v for k, v in (r | parts | r["details"]).items() if k != "details"} for r in records
+    ]
+    print_csv(rows, paths=["reference", "test"])
 
 
 def _limit(metric: str, below: float | None, above: float | None) -> float | None:

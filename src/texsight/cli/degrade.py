@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from texsight.cli.listing import AsCsv, AsJson, Style, print_csv, print_json, print_table, style_of
-from texsight.cli.options import Force, Workers, value_of
+from texsight.cli.listing import AsCsv, AsJson, Style, print_table, streamed, style_of
+from texsight.cli.options import Force, Scheduler, Workers, value_of
 from texsight.cli.terminal import progress_bar, say
 from texsight.quality import DEGRADATIONS
 
@@ -40,6 +40,7 @@ def degrade(
     as_csv: AsCsv = False,
     force: Force = False,
     workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Blur, compress or otherwise change textures on purpose.
 
@@ -54,19 +55,17 @@ def degrade(
     Depth and alpha are kept, and writing adds no loss. A bad file is reported, the rest go on, and
     the exit status is 1.
     """
+    from texsight.batch.running import Batch
     from texsight.report.degrading import degrade_files
 
     style = style_of(as_json, as_csv)
     steps = [_step(text) for text in degradations]
-    with progress_bar("Degrading") as progress:
+    with streamed(style, paths=["file", "output"]) as add, progress_bar("Degrading") as progress:
+        batch = Batch(workers, scheduler, progress)
         survey = degrade_files(
-            paths, output, steps, suffix=suffix, force=force, workers=workers, progress=progress
+            paths, output, steps, suffix=suffix, force=force, batch=batch, on_record=add
         )
-    if style is Style.JSON:
-        print_json(survey.records)
-    elif style is Style.CSV:
-        print_csv(survey.records, paths=["file", "output"])
-    else:
+    if style is Style.TABLE:
         print_table([_brief(record) for record in survey.records], words=["file", "output"])
     _say_rates_not_reached(survey.records, steps)
     if survey.failures:

@@ -7,7 +7,6 @@ import typer
 
 from texsight.cli.analyze import print_analyses
 from texsight.cli.compare import print_comparisons
-from texsight.cli.listing import Style
 from texsight.cli.terminal import progress_bar, say
 
 
@@ -22,9 +21,9 @@ def demo(
 
     with progress_bar("Measuring") as progress:
         analyzed, compared = write_demo(folder, force=force, progress=progress)
-    print_analyses(sorted(analyzed.records, key=lambda record: -record["regularity"]), Style.TABLE)
+    print_analyses(sorted(analyzed.records, key=lambda record: -record["regularity"]))
     print("\nAgainst pebbles.png:")
-    print_comparisons(sorted(compared.records, key=lambda record: -record["score"]), Style.TABLE)
+    print_comparisons(sorted(compared.records, key=lambda record: -record["score"]))
     say(f"Larger, tileable syntheses are in {folder / SYNTHESES}.")
     say(f"Open {folder / ANALYSIS} and {folder / COMPARISON} in a browser.")
     if analyzed.failures or compared.failures:

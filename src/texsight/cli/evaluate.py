@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from texsight.cli.listing import AsCsv, AsJson, Style, print_csv, print_json, print_table, style_of
-from texsight.cli.options import Force, Metrics, Report, Workers, names_in
+from texsight.cli.options import Force, Metrics, Report, Scheduler, Workers, names_in
 from texsight.cli.terminal import progress_bar, say
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ def evaluate(
     as_csv: AsCsv = False,
     force: Force = False,
     workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Say how well metrics agree with people's opinions.
 
@@ -82,6 +83,7 @@ def evaluate(
             report=report,
             force=force,
             workers=workers,
+            scheduler=scheduler,
             progress=progress,
         )
     if opinion is None:

@@ -4,15 +4,18 @@ import csv
 import io
 import json
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from enum import Enum, auto
+from textwrap import indent
 from typing import Annotated, Any
 
 import typer
 
 from texsight.cli.terminal import printable
 
-Rows = Sequence[Mapping[str, Any]]
+Row = Mapping[str, Any]
+Rows = Sequence[Row]
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV, not a table.")]
@@ -56,20 +59,58 @@ def print_table(rows: Rows, *, words: Collection[str] = ()) -> None:
     Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH).print(table)
 
 
-def print_json(rows: Rows | Mapping[str, Any]) -> None:
+def print_json(rows: Rows | Row) -> None:
     """An array of objects, or one object."""
-    print(json.dumps(rows, indent=2, allow_nan=False), flush=True)
+    print(_json(rows), flush=True)
 
 
 def print_csv(rows: Rows, *, paths: Collection[str] = ()) -> None:
     """A header and the rows. No cell is a formula, and those in the columns `paths` still open."""
-    if not rows:
-        return
-    _set_output(encoding="utf-8", errors="surrogateescape", newline="")
+    with streamed(Style.CSV, paths=paths) as add:
+        for row in rows:
+            add({name: row[name] for name in rows[0]})
+
+
+@contextmanager
+def streamed(
+    style: Style, *, flat: Callable[[Any], Row] = dict, paths: Collection[str] = ()
+) -> Iterator[Callable[[Row], None]]:
+    """A function that prints each record as JSON or CSV as it comes. A table is left to the caller.
+
+    `flat` makes a row of CSV. A terminal gets all at the end, clear of the progress bar.
+    """
+    count = 0
+
+    def add(record: Row) -> None:
+        nonlocal count
+        if style is Style.JSON:
+            print("," if count else "[", indent(_json(record), "  "), sep="\n", end="", flush=True)
+        elif style is Style.CSV:
+            _print_row(flat(record), paths, is_first=not count)
+        count += 1
+
+    held: list[Row] = []
+    finished = False
+    try:
+        yield held.append if sys.stdout.isatty() else add
+        finished = True
+    finally:
+        for record in held:
+            add(record)
+        if style is Style.JSON and (count or finished):
+            print("\n]" if count else "[]", flush=True)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, indent=2, allow_nan=False)
+
+
+def _print_row(row: Row, paths: Collection[str], *, is_first: bool) -> None:
     writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(_inert(name, "'") for name in rows[0])
-    for row in rows:
-        writer.writerow(_inert(row[name], "./" if name in paths else "'") for name in rows[0])
+    if is_first:
+        _set_output(encoding="utf-8", errors="surrogateescape", newline="")
+        writer.writerow(_inert(name, "'") for name in row)
+    writer.writerow(_inert(cell, "./" if name in paths else "'") for name, cell in row.items())
     sys.stdout.flush()
 
 

@@ -26,6 +26,12 @@ Metrics = Annotated[
 Report = Annotated[
     Path | None, typer.Option(metavar="FILE.html", help="Also write a report, with pictures.")
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS", help="Run on this Dask scheduler's workers, not on this machine."
+    ),
+]
 Workers = Annotated[
     int | None,
     typer.Option(metavar="N", min=1, help="Files to work on at once; one a core by default."),

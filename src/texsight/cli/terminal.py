@@ -49,7 +49,12 @@ def progress_bar(label: str) -> "Iterator[Progress]":
     console = Console(stderr=True, soft_wrap=True)
     columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
     with progress.Progress(
-        label, *columns, console=console, transient=True, disable=not sys.stderr.isatty()
+        label,
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not sys.stderr.isatty(),
     ) as bar:
         task = bar.add_task(label, total=None)
 

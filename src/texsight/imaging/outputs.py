@@ -7,13 +7,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from texsight.errors import FileError
+from texsight.imaging.places import located
 
 FilePath = str | os.PathLike[str]
 
 
 def check_output(path: FilePath, *, force: bool, inputs: Iterable[FilePath] = ()) -> None:
     """Refuse a path that cannot be written, is an input, or exists and `force` is not set."""
-    target = Path(os.path.realpath(path))
+    target = Path(os.path.realpath(located(path)))
     with _errors_named(path):
         if not target.parent.is_dir():
             raise FileError(f"cannot write {path}: there is no folder {target.parent}; create it")
@@ -44,13 +45,13 @@ def check_outputs(paths: Iterable[Path], *, force: bool, inputs: Iterable[Path])
 def make_folder(folder: Path) -> None:
     """Make a folder and its parents, unless it exists."""
     with _errors_named(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+        located(folder).mkdir(parents=True, exist_ok=True)
 
 
 def write_whole(path: FilePath, data: bytes) -> None:
     """Write or replace a file in one step. After a failure the folder is as it was."""
     check_output(path, force=True)
-    target = Path(os.path.realpath(path))  # A link stays a link, to the new content.
+    target = Path(os.path.realpath(located(path)))  # A link stays a link, to the new content.
     draft = target.with_name(f".texsight-{os.urandom(8).hex()}.tmp")
     with _errors_named(path):
         try:
@@ -66,7 +67,7 @@ def write_whole(path: FilePath, data: bytes) -> None:
 def _identity(path: FilePath) -> tuple[int, int] | None:
     """What all names of one file share. A missing input is reported when it is read."""
     try:
-        status = Path(path).stat()
+        status = located(path).stat()
     except OSError:
         return None
     return status.st_dev, status.st_ino

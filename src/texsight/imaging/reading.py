@@ -7,7 +7,6 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import BinaryIO
 
@@ -20,6 +19,7 @@ from texsight.imaging.decoders.stored import ENDS_EARLY, log
 from texsight.imaging.formats import FORMATS, SIGNATURE_BYTES, Format, identify
 from texsight.imaging.orientation import upright
 from texsight.imaging.outputs import FilePath
+from texsight.imaging.places import located
 
 # Decoders log harmless remarks, which Python would print. Only those about our reads are dropped.
 _reading = ContextVar("reading", default=False)
@@ -57,7 +57,7 @@ def read_image(path: FilePath, *, data: bool = False, orient: bool = True) -> Im
 
 def _opened(path: FilePath) -> BinaryIO:
     try:
-        status = Path(path).stat()
+        status = located(path).stat()
         if stat.S_ISDIR(status.st_mode):
             cause = "it is a folder; name an image file"
         elif not stat.S_ISREG(status.st_mode):
@@ -65,7 +65,7 @@ def _opened(path: FilePath) -> BinaryIO:
         elif status.st_size == 0:
             cause = "the file is empty"
         else:
-            return Path(path).absolute().open("rb")
+            return located(path).open("rb")
     except FileNotFoundError:
         cause = "there is no such file"
     except (OSError, ValueError) as error:

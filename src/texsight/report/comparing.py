@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from texsight.batch.inputs import find_images
-from texsight.batch.local import gather, run
-from texsight.batch.outcomes import Partial, Progress, Record, Survey
+from texsight.batch.outcomes import OnRecord, Partial, Progress, Record, Survey
 from texsight.batch.pairs import Pair, find_pairs
+from texsight.batch.running import Batch
 from texsight.errors import FileError, OptionError
 from texsight.imaging.arrays import to_unsigned
 from texsight.imaging.documents import is_document
@@ -43,7 +43,9 @@ def compare_files(
     report: FilePath | None = None,
     force: bool = False,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
+    on_record: OnRecord | None = None,
 ) -> Survey:
     """Compare files or folders on all cores, giving one record for each pair and metric.
 
@@ -58,7 +60,7 @@ def compare_files(
         Each goes to every metric that takes it.
     map
         A PNG file for the first metric's map, or a folder for a folder's maps.
-    report, force, workers, progress
+    report, force, workers, scheduler, progress, on_record
         As for `analyze_files`.
     """
     options = options or {}
@@ -82,8 +84,10 @@ def compare_files(
 
     job = partial(_examine, plan=plan, signature=signature, illustrate=report is not None)
     tasks = [(pair, maps.get(pair)) for pair in pairs]
-    outcomes = run(job, tasks, workers=workers, path_of=lambda task: task[0].test)
-    results: list[Examined] = gather(outcomes, len(pairs), failures, progress)
+    batch = Batch(workers, scheduler, progress)
+    outcomes = batch.stream(job, tasks, path_of=lambda task: task[0].test)
+    each = partial(_tell, on_record) if on_record else None
+    results: list[Examined] = batch.gather(outcomes, len(pairs), failures, each)
     if report is not None and results:
         cards = [card for _, card in results if card]
         write_whole(report, pair_sheet(cards, list(plan), failures, named=[reference, test]))
@@ -156,6 +160,11 @@ def _examine(
     records = [_record(pair, each) for each in found.values()]
     card = pair_card(records, reference, test, first) if illustrate else None
     return Partial((records, card), scored.failures)
+
+
+def _tell(on_record: OnRecord, examined: Examined) -> None:
+    for record in examined[0]:
+        on_record(record)
 
 
 def _record(pair: Pair, found: Comparison) -> Record:

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from texsight.batch.inputs import find_images
-from texsight.batch.local import gather, run
-from texsight.batch.outcomes import Failure, Progress, Record, Survey
+from texsight.batch.outcomes import Failure, OnRecord, Record, Survey
+from texsight.batch.running import Batch
 from texsight.errors import FileError, ImageError, OptionError
 from texsight.imaging.arrays import Image, is_opaque
 from texsight.imaging.entry import as_image
@@ -38,8 +38,8 @@ def degrade_files(
     *,
     suffix: str | None = None,
     force: bool = False,
-    workers: int | None = None,
-    progress: Progress | None = None,
+    batch: Batch,
+    on_record: OnRecord | None = None,
 ) -> Survey:
     """Apply the steps in order to each image. A bad file is listed, and the rest go on.
 
@@ -57,8 +57,8 @@ def degrade_files(
         copies, failures = _to_folder(paths, Path(output), suffix)
         _check(copies, steps)
         check_outputs((copy for _, copy in copies), force=force, inputs=(f for f, _ in copies))
-    outcomes = run(partial(_copy, steps=steps), copies, workers=workers, path_of=itemgetter(0))
-    return Survey(gather(outcomes, len(copies), failures, progress), failures)
+    outcomes = batch.stream(partial(_copy, steps=steps), copies, path_of=itemgetter(0))
+    return Survey(batch.gather(outcomes, len(copies), failures, on_record), failures)
 
 
 def _to_file(paths: Sequence[str], output: Path, suffix: str | None) -> list[tuple[Path, Path]]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texsight.batch.outcomes import Failure, Progress
+from texsight.batch.running import Batch
 from texsight.errors import FileError, OptionError
 from texsight.imaging.outputs import check_output, write_whole
 from texsight.options import check_whole
@@ -37,6 +38,7 @@ def evaluate_table(
     report: Path | None = None,
     force: bool = False,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = lambda done, total, failure: None,
 ) -> Agreement:
     """Evaluate the table's scores, or metrics on its pairs. A bad pair is listed and left out."""
@@ -60,7 +62,7 @@ def evaluate_table(
     judged: list[tuple[str, bool | None, Values]] = []
     failures: list[Failure] = []
     if pairs:
-        scored, failures = score_pairs(pairs, plan.metrics, workers=workers, progress=progress)
+        scored, failures = score_pairs(pairs, plan.metrics, Batch(workers, scheduler, progress))
         for name, scores in zip(plan.metrics, scored, strict=True):
             judged.append((name, METRICS[name].higher_is_better, scores))
     for name, scores in given.items():

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from texsight.batch.local import gather, run
-from texsight.batch.outcomes import Failure, Partial, Progress
+from texsight.batch.outcomes import Failure, Partial
 from texsight.batch.pairs import Pair
+from texsight.batch.running import Batch
 from texsight.report.scoring import score_pair
 from texsight.statistics.correlation import Values
 from texsight.tables.table import Table
@@ -31,15 +31,13 @@ def pairs_of(
 
 
 def score_pairs(
-    pairs: Sequence[Pair | None], metrics: Sequence[str], *, workers: int | None, progress: Progress
+    pairs: Sequence[Pair | None], metrics: Sequence[str], batch: Batch
 ) -> tuple[Values, list[Failure]]:
     """(metrics, rows) of scores, NaN where there is none. A pair listed twice is scored once."""
     distinct = list(dict.fromkeys(filter(None, pairs)))
-    outcomes = run(
-        partial(_score, metrics=metrics), distinct, workers=workers, path_of=itemgetter(1)
-    )
+    outcomes = batch.stream(partial(_score, metrics=metrics), distinct, path_of=itemgetter(1))
     failures: list[Failure] = []
-    scored: list[tuple[Pair, list[float]]] = gather(outcomes, len(distinct), failures, progress)
+    scored: list[tuple[Pair, list[float]]] = batch.gather(outcomes, len(distinct), failures)
     scores: dict[Pair | None, list[float]] = dict(scored)
     nothing = [np.nan] * len(metrics)
     return np.array([scores.get(pair, nothing) for pair in pairs]).T, failures

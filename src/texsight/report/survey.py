@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 
 from texsight.batch.inputs import find_images
-from texsight.batch.local import gather, run
-from texsight.batch.outcomes import Progress, Record, Survey
+from texsight.batch.outcomes import OnRecord, Progress, Record, Survey
+from texsight.batch.running import Batch
 from texsight.imaging.entry import as_image
 from texsight.imaging.outputs import FilePath, write_whole
 from texsight.report.cards import Card, card_of
@@ -24,9 +24,11 @@ def analyze_files(
     report: FilePath | None = None,
     force: bool = False,
     workers: int | None = None,
+    scheduler: str | None = None,
     regularity_method: str = REGULARITY_METHODS.default,
     granularity_method: str = GRANULARITY_METHODS.default,
     progress: Progress | None = None,
+    on_record: OnRecord | None = None,
 ) -> Survey:
     """Analyze files and folders on all cores. A bad file is listed, and the rest go on.
 
@@ -40,10 +42,14 @@ def analyze_files(
         Replace the report if it exists.
     workers
         How many files to work on at once; one for each core by default.
+    scheduler
+        The address of a Dask scheduler, whose workers then do the work.
     regularity_method, granularity_method
         As for `analyze`.
     progress
         Called after each file with (done, total, its failure or None).
+    on_record
+        Called with each record while the run goes on, in the order of the files.
     """
     REGULARITY_METHODS.check(regularity_method)
     GRANULARITY_METHODS.check(granularity_method)
@@ -57,7 +63,10 @@ def analyze_files(
         regularity_method=regularity_method,
         granularity_method=granularity_method,
     )
-    results = gather(run(job, files, workers=workers), len(files), failures, progress)
+    batch, tell = Batch(workers, scheduler, progress), on_record or (lambda record: None)
+    results: list[tuple[Record, Card | None]] = batch.gather(
+        batch.stream(job, files), len(files), failures, lambda result: tell(result[0])
+    )
     if report is not None and results:
         cards = [card for _, card in results if card]
         write_whole(report, contact_sheet(cards, failures, named=named))

@@ -17,6 +17,7 @@ from texsight.descriptors.vectors import chosen_distance, describe, vector_dista
 from texsight.errors import FileError, OptionError
 from texsight.imaging.arrays import Image
 from texsight.imaging.entry import ImageSource
+from texsight.imaging.places import located
 from texsight.quality.metric import Finding, Metric
 
 Collection = Iterable[ImageSource | Doubles] | str | os.PathLike[str]
@@ -60,7 +61,7 @@ def _measure(
 
 def _members(collection: Collection) -> list[ImageSource | Doubles]:
     if isinstance(collection, str | os.PathLike):
-        paths, failures = find_images([collection])
+        paths, failures = find_images([located(collection)])
         if failures:
             raise FileError(failures[0].message)
         collection = paths
