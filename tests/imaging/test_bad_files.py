@@ -38,12 +38,13 @@ VARIANTS = {
     "dds grey": {},
     "exr": {},
     "hdr": {},
+    "jpegxl": {},
 }
 
 
 def sample(variant, image):
     name = variant.split()[0]
-    if name == "exr":
+    if name in ("exr", "jpegxl"):
         return encode_image(image, name)
     if name == "hdr":
         return cv2.imencode(".hdr", image / np.float32(255))[1].tobytes()
@@ -143,6 +144,14 @@ def test_oversize_is_refused_from_the_header(tmp_path, noise, variant):
     at = content.index(landmark) + offset
     content[at : at + len(size)] = size
     (tmp_path / "a").write_bytes(content)
+    assert "16385x16384 px, over the limit" in refusal(tmp_path / "a", ImageError)
+
+
+@pytest.mark.parametrize("box", [b"", b"\0\0\0\0jxlc", b"\0\0\0\x40jxlp\0\0\0\0"])
+def test_an_oversize_jpeg_xl_is_refused_bare_or_boxed(tmp_path, box):
+    fields = 2 << 1 | (H - 1) << 3 | 2 << 24 | (W - 1) << 26  # Each side in 18 bits; no ratio.
+    boxes = box and b"\0\0\0\x0cJXL \r\n\x87\n\0\0\0\x14ftypjxl \0\0\0\0jxl " + box
+    (tmp_path / "a").write_bytes(boxes + b"\xff\x0a" + fields.to_bytes(30, "little"))
     assert "16385x16384 px, over the limit" in refusal(tmp_path / "a", ImageError)
 
 

@@ -7,14 +7,16 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from texsight.imaging.entry import as_image
-from texsight.imaging.formats import READ_SUFFIXES
+from texsight.imaging.formats import FORMAT_OF_SUFFIX
 from texsight.imaging.reading import read_image
 
 
 @pytest.fixture
 def samples(data_dir):
     def matching(pattern):
-        paths = sorted(p for p in data_dir.glob(f"formats/{pattern}") if p.suffix in READ_SUFFIXES)
+        paths = sorted(
+            p for p in data_dir.glob(f"formats/{pattern}") if p.suffix in FORMAT_OF_SUFFIX
+        )
         assert paths
         return paths
 

@@ -15,7 +15,7 @@ import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import ImageOps
 
-from texsight.imaging.formats import FORMATS, READ_SUFFIXES
+from texsight.imaging.formats import FORMAT_OF_SUFFIX, FORMATS
 from texsight.imaging.reading import read_image
 
 SHAPES = {"L": (21, 34), "LA": (21, 34, 2), "RGB": (21, 34, 3), "RGBA": (21, 34, 4)}
@@ -339,5 +339,5 @@ print({"PIL", "OpenImageIO", "tifffile", "cv2", "scipy"} & set(sys.modules))
 
 
 def test_suffixes_are_lower_case_and_name_one_format():
-    assert all(suffix == suffix.lower() and suffix[0] == "." for suffix in READ_SUFFIXES)
-    assert len(READ_SUFFIXES) == sum(len(entry.suffixes) for entry in FORMATS.values())
+    assert all(suffix == suffix.lower() and suffix[0] == "." for suffix in FORMAT_OF_SUFFIX)
+    assert len(FORMAT_OF_SUFFIX) == sum(len(entry.suffixes) for entry in FORMATS.values())

@@ -3,6 +3,7 @@
 import io
 
 import cv2
+import imagecodecs
 import numpy as np
 import PIL.Image
 import pytest
@@ -13,9 +14,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from texsight.errors import FileError, ImageError, OptionError
 from texsight.imaging.arrays import to_float
+from texsight.imaging.decoders import jpegxl
 from texsight.imaging.encoders import ENCODERS
 from texsight.imaging.formats import FORMATS, identify
-from texsight.imaging.reading import read_image
+from texsight.imaging.reading import decode_image, read_image
 from texsight.imaging.writing import encode_image, write_image
 
 LOSSLESS = [".png", ".tif", ".webp", ".avif", ".jp2", ".j2k", ".tga", ".bmp"]
@@ -23,6 +25,29 @@ LOSSLESS = [".png", ".tif", ".webp", ".avif", ".jp2", ".j2k", ".tga", ".bmp"]
 
 def rgba(image):
     return np.asarray(PIL.Image.fromarray(image).convert("RGBA"))
+
+
+@pytest.mark.parametrize("shape", [(8, 16), (9, 16), (30, 40), (40, 60), (600, 7), (1, 9000)])
+@pytest.mark.parametrize("dtype", ["uint8", "uint16"])
+def test_jpeg_xl_is_lossless_srgb_and_states_its_size(tmp_path, noise, shape, dtype):
+    image = noise((*shape, 4), dtype)
+    image[:4, :, 3] = 0
+    content = encode_image(image, "jpegxl")
+    assert_array_equal(imagecodecs.jpegxl_decode(content), image, strict=True)
+    assert_array_equal(decode_image(content), image, strict=True)
+    assert jpegxl._size(jpegxl._start_of_codestream(io.BytesIO(content))) == shape
+
+
+@pytest.mark.parametrize("name", ["jpeg", "avif"])
+def test_chroma_is_subsampled_only_when_asked(name):
+    stripes = np.tile(np.uint8([[255, 0, 0], [0, 130, 0]]), (32, 16, 1))
+    whole, halved = (
+        decode_image(encode_image(stripes, name, quality=90, subsampling=each))[..., 0].std()
+        for each in (None, "4:2:0")
+    )
+    assert whole > 100 > 10 > halved
+    with pytest.raises(OptionError, match="WebP takes 4:2:0, with a quality"):
+        encode_image(stripes, "webp", quality=90, subsampling="4:4:4")
 
 
 def test_the_table_and_the_encoders_agree(ramps):

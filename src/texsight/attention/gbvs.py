@@ -7,6 +7,7 @@ import numpy as np
 
 from texsight.attention.graph import equilibria
 from texsight.attention.orientation import ORIENTATIONS, orientation_energy
+from texsight.imaging.appearance import CONES
 from texsight.imaging.arrays import Floats, Image
 from texsight.options import check_choice
 from texsight.transforms.bicubic import resized_bicubic
@@ -22,9 +23,8 @@ _MAP_RAMP_CELLS = 4
 _BLUR_CELLS = 0.02 * _GRID_CELLS
 _TILE_PX = 256
 
-_TO_LMS = np.array([[18.325, 44.601, 7.462], [4.095, 28.201, 6.661], [0.0211, 0.1033, 1.0526]])
 _L0, _M0, _S0 = 34.92, 19.31, 0.5856  # The grey point.
-_TO_DKL = np.array([[1, 1, 0], [1 / _L0, -1 / _M0, 0], [-1, -1, (_L0 + _M0) / _S0]]) @ _TO_LMS
+_TO_DKL = np.array([[1, 1, 0], [1 / _L0, -1 / _M0, 0], [-1, -1, (_L0 + _M0) / _S0]]) @ CONES
 # The graph ignores a feature's scale. At unit gain, one floor for rounding noise suits them all.
 _TO_DKL = (_TO_DKL / np.abs(_TO_DKL).sum(axis=1, keepdims=True)).astype(np.float32)
 

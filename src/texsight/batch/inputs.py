@@ -1,11 +1,12 @@
 """From the files and folders that a user names to a list of images."""
 
 import os
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
 from texsight.batch.outcomes import Failure
-from texsight.imaging.formats import READ_SUFFIXES
+from texsight.imaging.formats import FORMAT_OF_SUFFIX
 from texsight.imaging.outputs import FilePath
 
 
@@ -23,13 +24,26 @@ def find_images(named: Iterable[FilePath]) -> tuple[list[Path], list[Failure]]:
     return list(found.values()), failures
 
 
+def caseless(name: str) -> str:
+    """What names share that some file system takes for one: case and accents' form aside."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def outside(files: list[Path], folder: Path, other: Path) -> list[Path]:
+    """The files found in `folder`, less those in `other` if that lies inside it."""
+    if not other.resolve().is_relative_to(folder.resolve()):
+        return files
+    inner = folder / other.resolve().relative_to(folder.resolve())
+    return [file for file in files if not file.is_relative_to(inner)]
+
+
 def _images_in(top: Path, failures: list[Failure]) -> list[Path]:
     errors: list[OSError] = []
     images = []
     for folder, folders, names in os.walk(top, onerror=errors.append):
         folders[:] = [name for name in folders if not name.startswith(".")]
         files = (Path(folder, name) for name in names if not name.startswith("."))
-        images += [file for file in files if file.suffix.lower() in READ_SUFFIXES]
+        images += [file for file in files if file.suffix.lower() in FORMAT_OF_SUFFIX]
     for error in errors:
         failures.append(
             Failure(Path(error.filename), f"cannot read {error.filename}: {error.strerror}")

@@ -1,12 +1,11 @@
 """From a reference and a test, each a file or a folder, to pairs of files."""
 
 import os
-import unicodedata
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from texsight.batch.inputs import find_images
+from texsight.batch.inputs import caseless, find_images, outside
 from texsight.batch.outcomes import Failure
 from texsight.errors import OptionError
 
@@ -30,7 +29,7 @@ def find_pairs(reference: Path, test: Path) -> tuple[list[Pair], list[Failure]]:
         raise OptionError(f"{reference} is a folder, but {test} {lack}; name a folder as the test")
     references, missed = find_images([reference])
     if reference.resolve() != test.resolve():  # One may lie inside the other, as `art/web` does.
-        tests, references = _outside(tests, test, reference), _outside(references, reference, test)
+        tests, references = outside(tests, test, reference), outside(references, reference, test)
     by_name, whole = defaultdict(list), defaultdict(list)
     for file in references:
         by_name[_name(file.with_suffix(""), reference)].append(file)
@@ -51,12 +50,4 @@ def find_pairs(reference: Path, test: Path) -> tuple[list[Pair], list[Failure]]:
 
 
 def _name(file: Path, folder: Path) -> str:
-    # Systems differ in how they store an accented letter.
-    return unicodedata.normalize("NFC", str(file.relative_to(folder))).casefold()
-
-
-def _outside(files: list[Path], folder: Path, other: Path) -> list[Path]:
-    if not other.resolve().is_relative_to(folder.resolve()):
-        return files
-    inner = folder / other.resolve().relative_to(folder.resolve())
-    return [file for file in files if not file.is_relative_to(inner)]
+    return caseless(str(file.relative_to(folder)))

@@ -6,12 +6,16 @@ import cv2
 import numpy as np
 
 from texsight.imaging.arrays import Floats, Image, has_alpha, to_float
+from texsight.imaging.displays import Display
 
 _STRIP_PIXELS = 2**16  # Converted at a time: a strip stays in the processor's cache.
 _BACKDROP_STEP = 0.1
 
 OPPONENT = np.array([[0.299, 0.587, 0.114], [0.5, -0.5, 0], [0.15, 0.15, -0.3]], np.float32)
 """From RGB to luma, red−green and yellow−blue, the colours scaled by how well they are seen."""
+
+CONES = np.array([[18.325, 44.601, 7.462], [4.095, 28.201, 6.661], [0.0211, 0.1033, 1.0526]])
+"""From linear RGB to the responses of the L, M and S cones."""
 
 
 def appearance(image: Image, size: tuple[int, int] | None = None) -> Floats:
@@ -43,6 +47,14 @@ def luma(pixels: Floats) -> Floats:
     if pixels.ndim == 2:
         return pixels
     return np.asarray(cv2.transform(pixels, OPPONENT[:1]), np.float32)
+
+
+def emitted(pixels: Floats, display: Display) -> Floats:
+    """Each channel's light, as the cd/m² of a grey of that level, for what `appearance` returns."""
+    light: Image = np.maximum(pixels, 1e-8) ** display.gamma  # Powers of zero take a slow path.
+    light *= display.peak_cd_m2 - display.black_cd_m2
+    light += display.black_cd_m2
+    return light
 
 
 def fitted(shape: tuple[int, ...], *, pixels: int, min_side: int = 1) -> tuple[int, int]:

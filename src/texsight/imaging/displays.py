@@ -84,6 +84,9 @@ DISPLAYS: Mapping[str, Display] = MappingProxyType(
     }
 )
 DEFAULT_DISPLAY = "filip"
+"""That of the published predictor."""
+EVERYDAY_DISPLAY = "desktop-fhd"
+"""That of `fidelity` and compression: of the usual screens, it has the largest pixels."""
 
 
 def as_display(display: str | Display) -> Display:

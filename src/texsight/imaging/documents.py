@@ -37,11 +37,13 @@ class DocumentFormat:
             raise FileError(f"cannot write {path}: a {self.noun}'s name must end in .json")
         write_whole(path, f"{self.text(fields)}\n".encode())
 
-    def load(self, path: FilePath, build: Callable[[dict[str, Any]], Stored]) -> Stored:
+    def load(
+        self, path: FilePath, build: Callable[[dict[str, Any]], Stored], *, first_line: bool = False
+    ) -> Stored:
         """What `build` makes of a file's fields. Its `OptionError` is passed on as the cause."""
         try:
             with Path(path).open("rb") as file:
-                stored = json.loads(file.read(self.max_bytes))
+                stored = json.loads((file.readline if first_line else file.read)(self.max_bytes))
             if stored["format"] != self.name:
                 cause = f"it is of another format, {stored['format']!r:.40}; pass a {self.noun}"
             elif stored["version"] != self.version:

@@ -21,6 +21,8 @@ class Format:
     alpha: bool = True
     lossy: bool = False
     """Whether the encoder takes a quality."""
+    subsampling: tuple[str, ...] = ()
+    """The chroma subsamplings that it offers with a quality; the first is the default."""
     max_side: int = 2**31 - 1
 
     @property
@@ -38,13 +40,21 @@ FORMATS = {
         bits=(8,),
         alpha=False,
         lossy=True,
+        subsampling=("4:4:4", "4:2:0"),
         max_side=65_500,
     ),
     "tiff": Format(
         "TIFF", (".tif", ".tiff"), rb"II[*+]\0|MM\0[*+]", "tiff:tiff", bits=(8, 16, 32), floats=True
     ),
     "webp": Format(
-        "WebP", (".webp",), rb"RIFF....WEBP", "web:webp", bits=(8,), lossy=True, max_side=16_383
+        "WebP",
+        (".webp",),
+        rb"RIFF....WEBP",
+        "web:webp",
+        bits=(8,),
+        lossy=True,
+        subsampling=("4:2:0",),
+        max_side=16_383,
     ),
     "avif": Format(
         "AVIF",
@@ -53,6 +63,7 @@ FORMATS = {
         "web:avif",
         bits=(8, 10, 12),
         lossy=True,
+        subsampling=("4:4:4", "4:2:0"),
         max_side=32_768,
     ),
     "jpeg2000": Format(
@@ -60,6 +71,14 @@ FORMATS = {
         (".jp2", ".j2k", ".j2c"),
         rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51",
         "jpeg:jpeg2000",
+        bits=(8, 16),
+        lossy=True,
+    ),
+    "jpegxl": Format(
+        "JPEG XL",
+        (".jxl",),
+        rb"\xff\x0a|\0\0\0\x0cJXL ",
+        "jpegxl:jpegxl",
         bits=(8, 16),
         lossy=True,
     ),
@@ -79,7 +98,7 @@ FORMATS = {
     ),
 }
 
-READ_SUFFIXES = frozenset(suffix for entry in FORMATS.values() for suffix in entry.suffixes)
+FORMAT_OF_SUFFIX = {suffix: name for name, entry in FORMATS.items() for suffix in entry.suffixes}
 """Lower case, with the dot."""
 
 SIGNATURE_BYTES = 64

@@ -15,7 +15,7 @@ FilePath = str | os.PathLike[str]
 def check_output(path: FilePath, *, force: bool, inputs: Iterable[FilePath] = ()) -> None:
     """Refuse a path that cannot be written, is an input, or exists and `force` is not set."""
     target = Path(os.path.realpath(located(path)))
-    with _errors_named(path):
+    with write_errors(path):
         if not target.parent.is_dir():
             raise FileError(f"cannot write {path}: there is no folder {target.parent}; create it")
         if target.is_dir():
@@ -34,17 +34,30 @@ def check_output(path: FilePath, *, force: bool, inputs: Iterable[FilePath] = ()
 
 def check_outputs(paths: Iterable[Path], *, force: bool, inputs: Iterable[Path]) -> None:
     """`check_output` for many files, whose folders `make_folder` will make where missing."""
-    sources = {_identity(source): source for source in inputs}
+    guard = OutputGuard(inputs)
     for path in paths:
+        guard.check(path, force=force)
+
+
+class OutputGuard:
+    """`check_outputs` for one file at a time."""
+
+    def __init__(self, inputs: Iterable[Path]) -> None:
+        self._sources = {_identity(source): source for source in inputs}
+        self._sources.pop(None, None)
+
+    def is_input(self, path: Path) -> bool:
+        return _identity(path) in self._sources
+
+    def check(self, path: Path, *, force: bool) -> None:
         while not os.path.lexists(path.parent):
             path = path.parent
-        source = sources.get(_identity(path))
-        check_output(path, force=force, inputs=[source] if source else [])
+        check_output(path, force=force, inputs=[path] if self.is_input(path) else [])
 
 
 def make_folder(folder: Path) -> None:
     """Make a folder and its parents, unless it exists."""
-    with _errors_named(folder):
+    with write_errors(folder):
         located(folder).mkdir(parents=True, exist_ok=True)
 
 
@@ -53,7 +66,7 @@ def write_whole(path: FilePath, data: bytes) -> None:
     check_output(path, force=True)
     target = Path(os.path.realpath(located(path)))  # A link stays a link, to the new content.
     draft = target.with_name(f".texsight-{os.urandom(8).hex()}.tmp")
-    with _errors_named(path):
+    with write_errors(path):
         try:
             with draft.open("xb") as file:
                 file.write(data)
@@ -62,6 +75,14 @@ def write_whole(path: FilePath, data: bytes) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def sweep_drafts(folder: Path, *, before_ns: int) -> None:
+    """Remove what `write_whole` left in a folder when it was killed."""
+    for draft in folder.glob(".texsight-" + 16 * "[0-9a-f]" + ".tmp"):
+        with suppress(OSError):
+            if draft.stat().st_mtime_ns < before_ns:
+                draft.unlink()
 
 
 def _identity(path: FilePath) -> tuple[int, int] | None:
@@ -74,7 +95,8 @@ def _identity(path: FilePath) -> tuple[int, int] | None:
 
 
 @contextmanager
-def _errors_named(path: FilePath) -> Iterator[None]:
+def write_errors(path: FilePath) -> Iterator[None]:
+    """Turn the system's error into one that names the path, and has the other as its cause."""
     try:
         yield
     except FileError:

@@ -1,5 +1,6 @@
 """Image files to arrays."""
 
+import io
 import logging
 import os
 import stat
@@ -42,12 +43,21 @@ def read_image(path: FilePath, *, data: bool = False, orient: bool = True) -> Im
         FileError: The file is missing, empty, truncated, damaged or in an unknown format.
         ImageError: Its header states more than 2**28 pixels.
     """
-    with _opened(path) as file:
-        entry = _format_of(path, file)
-        decode = resolve_name(f"texsight.imaging.decoders.{entry.decoder}")
-        with _decoding(path, entry):
-            stored = decode(file)
-            pixels, orientation = interpret(stored, data=data), stored.orientation
+    with open_image(path) as file:
+        return _decoded(path, file, data=data, orient=orient)
+
+
+def decode_image(content: bytes, *, data: bool = False) -> Image:
+    """`read_image` for the bytes of a file."""
+    return _decoded("the encoder's file", io.BytesIO(content), data=data, orient=True)
+
+
+def _decoded(path: FilePath, file: BinaryIO, *, data: bool, orient: bool) -> Image:
+    entry = _format_of(path, file)
+    decode = resolve_name(f"texsight.imaging.decoders.{entry.decoder}")
+    with _decoding(path, entry):
+        stored = decode(file)
+        pixels, orientation = interpret(stored, data=data), stored.orientation
     del stored  # Its pixels may be a second copy of the image.
     if orient and orientation > 1:
         log.info("%s: applied orientation %d", path, orientation)
@@ -55,7 +65,8 @@ def read_image(path: FilePath, *, data: bool = False, orient: bool = True) -> Im
     return pixels[..., 0] if pixels.shape[2] == 1 else pixels
 
 
-def _opened(path: FilePath) -> BinaryIO:
+def open_image(path: FilePath) -> BinaryIO:
+    """The open file, or an error that says why there is none."""
     try:
         status = located(path).stat()
         if stat.S_ISDIR(status.st_mode):

@@ -10,7 +10,7 @@ import numpy as np
 
 from texsight.errors import FileError, ImageError, OptionError
 from texsight.imaging.arrays import Image, check_layout, check_values, has_alpha, to_float
-from texsight.imaging.encoders import ENCODERS
+from texsight.imaging.encoders import ENCODERS, Encoding
 from texsight.imaging.entry import as_array
 from texsight.imaging.formats import FORMATS, Format
 from texsight.imaging.linear import srgb_to_linear
@@ -26,6 +26,7 @@ def write_image(
     image: Image,
     *,
     quality: int | None = None,
+    subsampling: str | None = None,
     bits: int | None = None,
     data: bool = False,
     overwrite: bool = True,
@@ -40,7 +41,9 @@ def write_image(
     if not overwrite and os.path.lexists(path):
         raise FileError(f"cannot write {path}: it exists; pass overwrite=True to replace it")
     with _errors_named(path):
-        encoded = encode_image(image, format, quality=quality, bits=bits, data=data)
+        encoded = encode_image(
+            image, format, quality=quality, subsampling=subsampling, bits=bits, data=data
+        )
     if Path(path).suffix.lower() in _BARE_CODESTREAMS:
         encoded = encoded.partition(b"jp2c")[2]  # The content of a JP2 file's last box.
     write_whole(path, encoded)
@@ -79,14 +82,16 @@ def encode_image(
     format: str,
     *,
     quality: int | None = None,
+    subsampling: str | None = None,
     bits: int | None = None,
     data: bool = False,
 ) -> bytes:
     """The bytes of an image file: lossless, except as JPEG, unless a `quality` is given.
 
     Args:
-        format: "png", "jpeg", "tiff", "webp", "avif", "jpeg2000", "bmp", "exr" or "tga".
-        quality: 1 to 100, for JPEG (95 if not given), WebP, AVIF and JPEG 2000.
+        format: A name in `ENCODERS`.
+        quality: 1 to 100, for JPEG (95 if not given), WebP, AVIF, JPEG 2000 and JPEG XL.
+        subsampling: Of chroma, with a quality: "4:4:4" (the default) or "4:2:0", for JPEG and AVIF.
         bits: Round to integers of this depth. Without it, integers keep their depth or are
             refused, and floats stay floats or take the format's deepest integers.
         data: The values are not colours (normals, heights). TIFF and EXR then store any floats
@@ -95,7 +100,7 @@ def encode_image(
     if format not in ENCODERS:
         raise OptionError(f"cannot write the format {format!r}; choose from {', '.join(ENCODERS)}")
     entry = FORMATS[format]
-    _check_options(entry, quality, bits)
+    _check_options(entry, quality, subsampling, bits)
     pixels = _fitted(as_array(image), entry)
     bits = bits or _default_bits(pixels, entry)
     if bits or not data:
@@ -105,14 +110,22 @@ def encode_image(
     elif format == "exr":
         pixels = _for_exr(pixels, data=data)
     pixels = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("="))
+    how = Encoding(
+        bits or 8 * pixels.itemsize, quality and int(quality), subsampling or "4:4:4", data
+    )
     try:
-        return ENCODERS[format](pixels, bits or 8 * pixels.itemsize, quality and int(quality))
+        return ENCODERS[format](pixels, how)
     except (OSError, RuntimeError, ValueError) as error:
         cause = " ".join(str(error).split())
         raise FileError(f"the {entry.label} encoder failed ({cause})") from error
 
 
-def _check_options(entry: Format, quality: int | None, bits: int | None) -> None:
+def _check_options(
+    entry: Format, quality: int | None, subsampling: str | None, bits: int | None
+) -> None:
+    if subsampling is not None and (quality is None or subsampling not in entry.subsampling):
+        takes = " or ".join(entry.subsampling) + ", with a quality" if entry.subsampling else "none"
+        raise OptionError(f"subsampling is {subsampling!r}, but {entry.label} takes {takes}")
     if quality is not None and not entry.lossy:
         lossy = ", ".join(other.label for other in FORMATS.values() if other.lossy)
         raise OptionError(f"{entry.label} takes no quality; leave it out, or use one of {lossy}")

@@ -16,7 +16,7 @@ from texsight.batch.running import Batch
 from texsight.errors import FileError, ImageError, OptionError
 from texsight.imaging.arrays import Image, is_opaque
 from texsight.imaging.entry import as_image
-from texsight.imaging.formats import FORMATS
+from texsight.imaging.formats import FORMAT_OF_SUFFIX
 from texsight.imaging.outputs import check_output, check_outputs, make_folder, write_whole
 from texsight.imaging.writing import write_image, written_format
 from texsight.quality.compression import CODERS, Coded
@@ -25,9 +25,8 @@ from texsight.quality.degrading import degrade
 Step = tuple[str, Mapping[str, Any]]
 """A degradation's name and options."""
 
-_FORMAT_OF = {suffix: name for name, entry in FORMATS.items() for suffix in entry.suffixes}
 # A copy keeps its file's format where that is usually lossless, and can be written.
-_STAND_INS = dict.fromkeys(("jpeg", "jpeg2000", "avif", "gif"), ".png")
+_STAND_INS = dict.fromkeys(("jpeg", "jpeg2000", "jpegxl", "avif", "gif"), ".png")
 _STAND_INS |= dict.fromkeys(("dds", "hdr"), ".tif")
 
 
@@ -49,7 +48,7 @@ def degrade_files(
     for name, options in steps:
         with suppress(ImageError):  # Whether a rate is within reach depends on the image.
             degrade(np.zeros((8, 8), np.uint8), name, **options)
-    if Path(output).suffix.lower() in _FORMAT_OF and not Path(output).is_dir():
+    if Path(output).suffix.lower() in FORMAT_OF_SUFFIX and not Path(output).is_dir():
         copies, failures = _to_file(paths, Path(output), suffix), list[Failure]()
         _check(copies, steps)
         check_output(output, force=force, inputs=paths)
@@ -91,7 +90,7 @@ def _to_folder(
 
 
 def _lossless_suffix(file: Path) -> str:
-    name = _FORMAT_OF.get(file.suffix.lower())
+    name = FORMAT_OF_SUFFIX.get(file.suffix.lower())
     return _STAND_INS.get(name, file.suffix) if name else ".png"
 
 
@@ -119,7 +118,7 @@ def _copy(paths: tuple[Path, Path], steps: Sequence[Step]) -> Record:
             image = coded.image()
         else:
             image = degrade(image, name, **options)
-    _write(copy, image, coded if steps[-1][0] == _FORMAT_OF[copy.suffix.lower()] else None)
+    _write(copy, image, coded if steps[-1][0] == FORMAT_OF_SUFFIX[copy.suffix.lower()] else None)
     return {
         "file": str(file),
         "output": str(copy),

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texsight.errors import OptionError
-from texsight.imaging.formats import READ_SUFFIXES
+from texsight.imaging.formats import FORMAT_OF_SUFFIX
 from texsight.quality import METRICS
 from texsight.tables.numbers import plain
 from texsight.tables.table import Table, listed, shown, words_of
@@ -113,7 +113,7 @@ def _image_columns(table: Table, side: str) -> list[str]:
         for name in table.names
         if _SIDES[side] & {*words_of(name)}
         and any(
-            PurePath(cell).suffix.lower() in READ_SUFFIXES
+            PurePath(cell).suffix.lower() in FORMAT_OF_SUFFIX
             for cell in table.texts(name)[:_SAMPLE_ROWS]
         )
     ]

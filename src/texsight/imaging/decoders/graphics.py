@@ -49,8 +49,8 @@ def bmp(file: BinaryIO) -> Stored:
     oldest = header[14] == 12
     width, height = struct.unpack_from("<HH" if oldest else "<ii", header, 18)
     check_size(abs(height), width)
-    with _opened(file, "bmp") as source:
-        pixels = _read(source)
+    with opened(file, "bmp") as source:
+        pixels = read_pixels(source)
     masks_given = not oldest and header[30] in (3, 6)
     return Stored(pixels if masks_given else _without_padding(pixels))
 
@@ -58,8 +58,8 @@ def bmp(file: BinaryIO) -> Stored:
 def tga(file: BinaryIO) -> Stored:
     width, height, descriptor = struct.unpack("<12xHHxB", file.read(18))
     check_size(height, width)
-    with _opened(file, "tga") as source:
-        pixels = _read(source)
+    with opened(file, "tga") as source:
+        pixels = read_pixels(source)
         alpha_type = source.spec().get_int_attribute("targa:alpha_type")
     alpha_bits = descriptor & 0x0F
     return Stored(
@@ -71,9 +71,9 @@ def tga(file: BinaryIO) -> Stored:
 def hdr(file: BinaryIO) -> Stored:
     if size := re.search(rb"\n[-+][XY] (\d+) [-+][XY] (\d+)", file.read(_HEADER_BYTES)):
         check_size(int(size[1]), int(size[2]))
-    with _opened(file, "hdr") as source:
+    with opened(file, "hdr") as source:
         orientation = source.spec().get_int_attribute("Orientation", 1)
-        return Stored(_read(source), orientation=orientation, linear=True)
+        return Stored(read_pixels(source), orientation=orientation, linear=True)
 
 
 def dds(file: BinaryIO) -> Stored:
@@ -91,8 +91,8 @@ def dds(file: BinaryIO) -> Stored:
         if file.readinto(pixels.data) < pixels.nbytes:  # type: ignore[attr-defined]
             raise EOFError(ENDS_EARLY)
     else:
-        with _opened(file, "dds") as source:
-            pixels = _read(source)
+        with opened(file, "dds") as source:
+            pixels = read_pixels(source)
     if pixels.shape[2] == 2 and flags & 0x04:  # Named by a code: red and green, without alpha.
         pixels = _with_blue(pixels)
     return Stored(pixels, linear=pixels.dtype.kind == "f")
@@ -104,7 +104,7 @@ def exr(file: BinaryIO) -> Stored:
     for left, top, right, bottom in struct.iter_unpack("<4i", b"".join(windows)):
         check_size(bottom - top + 1, right - left + 1)
     reader = _older_exr_reader() if _EXR_CHROMA.search(header) else nullcontext()
-    with reader, _opened(file, "exr") as source:
+    with reader, opened(file, "exr") as source:
         spec = source.spec()
         check_size(spec.full_height, spec.full_width)
         if spec.deep:
@@ -116,7 +116,7 @@ def exr(file: BinaryIO) -> Stored:
             log.info("%s: skipped the channels %s", file.name, ", ".join(skipped))
         halves = all(spec.channelformat(index) == oiio.TypeHalf for index in chosen)
         first, last = min(chosen), max(chosen)
-        pixels = _read(source, range(first, last + 1), "half" if halves else "float")
+        pixels = read_pixels(source, range(first, last + 1), "half" if halves else "float")
     if chosen != list(range(first, last + 1)):
         pixels = pixels.take([index - first for index in chosen], axis=2)
     if len(colours) == 2:
@@ -181,10 +181,11 @@ def _without_padding(pixels: Image) -> Image:
 
 
 @contextmanager
-def _opened(file: BinaryIO, name: str) -> Iterator[oiio.ImageInput]:
+def opened(file: BinaryIO, name: str) -> Iterator[oiio.ImageInput]:
+    """The file as OpenImageIO sees it, given the name of its format."""
     config = oiio.ImageSpec()
     config.attribute("oiio:UnassociatedAlpha", 1)
-    with _plainly_named(Path(file.name), FORMATS[name].suffixes[0]) as path:
+    with _plainly_named(file, FORMATS[name].suffixes[0]) as path:
         source = oiio.ImageInput.open(str(path), config)
         if source is None:
             cause = oiio.geterror()
@@ -201,16 +202,23 @@ def _opened(file: BinaryIO, name: str) -> Iterator[oiio.ImageInput]:
 
 
 @contextmanager
-def _plainly_named(path: Path, suffix: str) -> Iterator[Path]:
+def _plainly_named(file: BinaryIO, suffix: str) -> Iterator[Path]:
     """The file, or else a copy: OpenImageIO goes by the suffix, and takes only Unicode names."""
+    path = Path(getattr(file, "name", ""))
     if path.suffix.lower() == suffix and str(path).isprintable():
         yield path
     else:
         with tempfile.TemporaryDirectory() as folder:
-            yield shutil.copyfile(path, Path(folder, f"image{suffix}"))
+            path = Path(folder, f"image{suffix}")
+            file.seek(0)
+            with path.open("wb") as copy:
+                shutil.copyfileobj(file, copy)
+            yield path
 
 
-def _read(source: oiio.ImageInput, channels: range = range(4), kind: str = "unknown") -> Image:
+def read_pixels(
+    source: oiio.ImageInput, channels: range = range(4), kind: str = "unknown"
+) -> Image:
     """By bands of rows: asked for all at once, OpenImageIO holds a second copy."""
 
     def checked(pixels: Image | None) -> Image:

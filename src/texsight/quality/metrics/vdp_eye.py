@@ -8,6 +8,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from texsight.imaging.appearance import emitted
 from texsight.imaging.arrays import Floats, Image
 from texsight.imaging.displays import Display
 from texsight.transforms.compiling import compiled
@@ -23,11 +24,9 @@ _KNOTS_PER_E_FOLD = 64
 
 def luminance(pixels: Floats, display: Display) -> Floats:
     """What the display emits, in cd/m², for what `appearance` returns."""
-    light: Image = np.maximum(pixels, 1e-8) ** display.gamma  # Powers of zero take a slow path.
+    light: Image = emitted(pixels, display)
     if light.ndim == 3:
         light = cv2.transform(light, _REC_709)
-    light *= display.peak_cd_m2 - display.black_cd_m2
-    light += display.black_cd_m2
     return np.asarray(np.maximum(light, _DARKEST_CD_M2, out=light), np.float32)
 
 
