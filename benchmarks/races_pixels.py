@@ -40,6 +40,7 @@ def races() -> Iterator[Race]:
     model = pycvvdp.cvvdp(display_name="standard_fhd", device=torch.device("cpu"), quiet=True)
     predict = partial(model.predict, *colour[::-1], dim_order="HWC")
     yield race(f"Visible difference, {SIDE_PX} px RGB", "vdp", colour, "ColorVideoVDP", predict, 3)
+    yield race(f"`fidelity`, {SIDE_PX} px RGB", "fidelity", colour, "ColorVideoVDP", predict, 3)
 
 
 def _with_jpeg(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -47,7 +47,8 @@ def compare(
         typer.Option(metavar="SCORE", help="Likewise, for a metric by which lower is better."),
     ] = None,
     display: Annotated[
-        str | None, typer.Option(metavar="NAME", help=f"For vdp: one of {', '.join(DISPLAYS)}.")
+        str | None,
+        typer.Option(metavar="NAME", help=f"For fidelity and vdp: one of {', '.join(DISPLAYS)}."),
     ] = None,
     options: MethodOptions = None,
     as_json: AsJson = False,

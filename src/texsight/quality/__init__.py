@@ -14,6 +14,7 @@ METRICS: "Family[Metric]" = Family(
     "metric",
     {
         "texture": "texsight.quality.metrics.texture:TEXTURE",
+        "fidelity": "texsight.quality.metrics.fidelity:FIDELITY",
         "psnr": "texsight.quality.metrics.psnr:PSNR",
         "ssim": "texsight.quality.metrics.ssim:SSIM",
         "msssim": "texsight.quality.metrics.ssim:MS_SSIM",
