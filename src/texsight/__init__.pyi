@@ -1,6 +1,8 @@
 from . import samples as samples
 from .attention.maps import saliency as saliency
 from .batch.outcomes import Survey as Survey
+from .coding.compressing import compress as compress
+from .coding.results import Compressed as Compressed
 from .descriptors.portilla import portilla_statistics as portilla_statistics
 from .descriptors.portilla_groups import PortillaStatistics as PortillaStatistics
 from .descriptors.vectors import describe as describe
@@ -19,6 +21,7 @@ from .quality.degrading import degrade as degrade
 from .quality.signatures import Signature as Signature
 from .quality.signatures import signature as signature
 from .report.comparing import compare_files as compare_files
+from .report.compressing import compress_files as compress_files
 from .report.survey import analyze_files as analyze_files
 from .statistics.bootstrap import spearman_interval as spearman_interval
 from .statistics.evaluation import Evaluation as Evaluation

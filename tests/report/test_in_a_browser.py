@@ -1,9 +1,11 @@
 import shutil
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import texsight as ts
+from texsight.imaging.reading import decode_image
 
 HOSTILE = "<img src=x onerror=alert(1)>\" {{ 7 }} & 'ü.png"
 
@@ -51,3 +53,25 @@ def test_a_thumbnail_leads_to_the_textures_reasons(page):
 def test_a_phone_needs_no_sideways_scrolling(page):
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_the_slider_uncovers_the_output_at_full_size(browser, textures):
+    (textures / "b.png").rename(textures / HOSTILE)
+    (textures / "<b>empty.png").touch()
+    report = textures.parent / "web" / "report.html"
+    ts.compress_files(textures, report.parent, "jpeg", target="draft", report=report, workers=1)
+    page, noticed = browser.new_page(), []
+    for event in ("request", "console", "dialog"):
+        page.on(event, lambda what: noticed.append(getattr(what, "url", what)))
+    page.goto(report.as_uri())
+    expect(page.locator("h1")).to_contain_text("saved")
+    assert "private" not in page.content()
+    slider = page.locator("article", has_text=HOSTILE).locator(".slider")
+    for x, file in ((255, textures / HOSTILE), (0, (report.parent / HOSTILE).with_suffix(".jpg"))):
+        slider.click(position={"x": x, "y": 9})
+        shown = decode_image(slider.screenshot())[:, 10:246, :3]
+        expected = ts.read_image(file)[1:-1, 10:246]
+        # The box may start within a pixel.
+        assert any(np.array_equal(shown[top : top + 198], expected) for top in (1, 2))
+    assert noticed == [report.as_uri()]
+    page.close()

@@ -7,7 +7,7 @@ import typer
 
 import texsight as ts
 from texsight.cli.listing import AsCsv, AsJson, Style, print_table, streamed, style_of
-from texsight.cli.options import Force, Report, Scheduler, Workers
+from texsight.cli.options import Force, Paths, Report, Scheduler, Workers
 from texsight.cli.terminal import progress_bar, say_written
 from texsight.structure import GRANULARITY_METHODS, REGULARITY_METHODS
 
@@ -15,10 +15,7 @@ _LATTICE_COLUMNS = "lattice_dy1", "lattice_dx1", "lattice_dy2", "lattice_dx2"
 
 
 def analyze(
-    paths: Annotated[
-        list[str],
-        typer.Argument(metavar="PATH", help="Images, or folders to search at any depth."),
-    ],
+    paths: Paths,
     report: Report = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,

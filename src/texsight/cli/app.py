@@ -8,6 +8,7 @@ import typer
 import texsight
 from texsight.cli.analyze import analyze
 from texsight.cli.compare import compare
+from texsight.cli.compress import compress
 from texsight.cli.degrade import degrade
 from texsight.cli.demo import demo
 from texsight.cli.evaluate import evaluate
@@ -27,6 +28,7 @@ app.command()(analyze)
 app.command()(compare)
 app.command()(signature)
 app.command()(synthesize)
+app.command()(compress)
 app.command()(degrade)
 app.command()(evaluate)
 

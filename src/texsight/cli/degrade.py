@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from texsight.cli.listing import AsCsv, AsJson, Style, print_table, streamed, style_of
-from texsight.cli.options import Force, Scheduler, Workers, value_of
+from texsight.cli.options import Force, Paths, Scheduler, Workers, value_of
 from texsight.cli.terminal import progress_bar, say
 from texsight.quality import DEGRADATIONS
 
@@ -16,10 +16,7 @@ _SHORT_OF_THE_RATE = 0.9
 
 
 def degrade(
-    paths: Annotated[
-        list[str],
-        typer.Argument(metavar="PATH", help="Images, or folders to search at any depth."),
-    ],
+    paths: Paths,
     degradations: Annotated[
         list[str],
         typer.Option(

@@ -23,6 +23,10 @@ Metrics = Annotated[
         help=f"Any of {', '.join(METRICS)}; {METRICS.default} by default. May be repeated.",
     ),
 ]
+Paths = Annotated[
+    list[str],
+    typer.Argument(metavar="PATH", help="Images, or folders to search at any depth."),
+]
 Report = Annotated[
     Path | None, typer.Option(metavar="FILE.html", help="Also write a report, with pictures.")
 ]

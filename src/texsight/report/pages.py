@@ -33,7 +33,11 @@ def embedded(picture: Picture, side_px: int, *, lossless: bool = False) -> str:
     if scale < 1:
         height, width = (max(1, round(scale * length)) for length in picture.shape[:2])
         picture = to_unsigned(resized(to_float(picture), (height, width)), picture.dtype.type)
-    format, quality = ("png", None) if lossless else ("jpeg", _QUALITY)
+    return data_url(picture, "png") if lossless else data_url(picture, "jpeg", _QUALITY)
+
+
+def data_url(picture: Picture, format: str, quality: int | None = None) -> str:
+    """The picture as a file inside a page."""
     data = base64.b64encode(encode_image(picture, format, quality=quality))
     return f"data:image/{format};base64,{data.decode()}"
 

@@ -1,0 +1,80 @@
+"""The list of what `compress` has put in a folder. docs/compressing.md gives its format.
+
+A line is added before its file is written, so no kill leaves an output that the list does not own.
+A line counts as finished work only while its file has the content that it states.
+"""
+
+import hashlib
+import json
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from texsight.batch.outcomes import Record
+from texsight.imaging.documents import DocumentFormat
+from texsight.imaging.outputs import write_errors, write_whole
+
+NAME = ".texsight-compress.jsonl"
+_FORMAT = DocumentFormat("texsight-compress-manifest", 1, "manifest")
+
+
+class Line(NamedTuple):
+    source: str
+    """Its place in the mirrored tree."""
+    output: str
+    source_sha256: str
+    settings_sha256: str
+    output_sha256: str
+    record: Record
+
+
+def sha256_of(path: Path) -> str | None:
+    """None for what is not a readable file."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
+
+
+class Manifest:
+    """The lines of one folder's list. They are held as text, which is a third of the size."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._path = folder, folder / NAME
+        self._texts: dict[str, dict[str, str]] = defaultdict(dict)  # By source, then by output.
+        self.tidy()
+
+    def sources(self) -> list[str]:
+        return list(self._texts)
+
+    def lines_of(self, source: str) -> list[Line]:
+        return [Line(**json.loads(text)) for text in self._texts.get(source, {}).values()]
+
+    def add(self, line: Line) -> None:
+        text = json.dumps(line._asdict())
+        with write_errors(self._path), self._path.open("a", encoding="ascii") as file:
+            file.write(f"{text}\n")
+        self._texts[line.source][line.output] = text
+
+    def tidy(self) -> None:
+        """Leave one line for each output that exists, in an order that no run's timing changes."""
+        self._texts.clear()
+        before = b""
+        if self._path.exists():
+            before = self._path.read_bytes()
+            _FORMAT.load(self._path, dict, first_line=True)
+        for text in before.decode("ascii", "replace").splitlines()[1:]:
+            with suppress(TypeError, ValueError):  # A kill or a full disk may cut the last line.
+                line = Line(**json.loads(text))
+                if _stays_inside(line.output) and (self._folder / line.output).exists():
+                    self._texts[line.source][line.output] = text
+        texts = sorted(text for each in self._texts.values() for text in each.values())
+        after = "\n".join([_FORMAT.text({}), *texts, ""]).encode()
+        if after != before:
+            write_whole(self._path, after)
+
+
+def _stays_inside(output: str) -> bool:
+    return not PurePath(output).anchor and ".." not in PurePath(output).parts

@@ -1,0 +1,101 @@
+"""The compression of many files, as records and as a report."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from texsight.batch.outcomes import OnRecord, Progress, Survey
+from texsight.batch.running import Batch
+from texsight.coding import CODECS, DEFAULT_METRIC, DEFAULT_TARGET
+from texsight.coding.budget import bytes_in
+from texsight.coding.destinations import Destination, Folder, OneFile
+from texsight.coding.library import Library
+from texsight.coding.roles import checked_role
+from texsight.coding.settings import checked_settings
+from texsight.errors import FileError, OptionError
+from texsight.imaging.displays import EVERYDAY_DISPLAY, Display
+from texsight.imaging.formats import FORMAT_OF_SUFFIX, FORMATS
+from texsight.imaging.outputs import FilePath, write_whole
+from texsight.report.savings import check_savings_report, savings_page
+
+
+def compress_files(
+    paths: FilePath | Iterable[FilePath],
+    output: FilePath,
+    format: str | Iterable[str] = "auto",
+    *,
+    target: str | float | None = None,
+    budget: int | str | None = None,
+    metric: str = DEFAULT_METRIC,
+    options: Mapping[str, Any] | None = None,
+    display: str | Display = EVERYDAY_DISPLAY,
+    role: str | Mapping[str, str] = "auto",
+    alpha: str = "data",
+    bits: int | None = None,
+    search: bool = True,
+    report: FilePath | None = None,
+    force: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    on_record: OnRecord | None = None,
+) -> Survey:
+    """Compress files and folders on all cores. A bad file is listed, and the rest go on.
+
+    Parameters
+    ----------
+    output
+        A folder, in which the tree is mirrored and finished work is skipped; or, for one image, a
+        file whose suffix names the format.
+    budget
+        In place of a target: bytes for the whole set, as a number or as text such as ``"20MB"``.
+    role
+        One for all files, or roles by pattern, as in ``{"*_bumps.png": "normal"}``.
+    format, target, metric, options, display, alpha, bits, search
+        As for `compress`.
+    force
+        Redo finished work, and replace files that no earlier run wrote.
+    report, workers, scheduler, progress, on_record
+        As for `analyze_files`.
+    """
+    if budget is not None and target is not None:
+        raise OptionError(f"target is {target!r} and budget is {budget}; pass only one of them")
+    size = None if budget is None else bytes_in(budget)
+    settings = checked_settings(
+        format,
+        target=DEFAULT_TARGET if target is None else target,
+        metric=metric,
+        options=options,
+        display=display,
+        alpha=alpha,
+        bits=bits,
+        search=search,
+    )
+    patterns = role if isinstance(role, Mapping) else {"*": role}
+    roles = {pattern: checked_role(name) for pattern, name in patterns.items()}
+    batch, place = Batch(workers, scheduler, progress), Path(output)
+    named = [Path(each) for each in ([paths] if isinstance(paths, str | PathLike) else paths)]
+    destination: Destination
+    if place.suffix.lower() in FORMAT_OF_SUFFIX and not place.is_dir():
+        settings = replace(settings, formats=_named_by(place, settings.formats, format))
+        destination = OneFile(named, place, force=force)
+    else:
+        destination = Folder(named, place, force=force)
+    if report is not None:
+        check_savings_report(Path(report), place, force=force, inputs=destination.places)
+
+    survey = Library(destination, settings, roles, batch).compress(size, on_record)
+    if report is not None and survey.records:
+        write_whole(report, savings_page(survey, settings, size, named=named, workers=workers))
+    return survey
+
+
+def _named_by(output: Path, allowed: tuple[str, ...], given: object) -> tuple[str]:
+    choices = CODECS if given == "auto" else allowed
+    format = FORMAT_OF_SUFFIX[output.suffix.lower()]
+    if format not in choices or output.suffix.lower() in (".j2k", ".j2c"):
+        endings = ", ".join(FORMATS[name].suffixes[0] for name in choices)
+        raise FileError(f"cannot write {output}: its name must end in one of {endings}")
+    return (format,)
