@@ -82,8 +82,6 @@ def main(data: Path) -> None:
             image = ts.read_image(file, data=True)
             corners = image[:SIDE_PX, :SIDE_PX], image[-SIDE_PX:, -SIDE_PX:]
             items += [(corner, role) for corner in corners]
-            if role == "normal":  # A grey file may be named as one.
-                items.append((corners[0][..., 0], role))
     batch, rows = Batch(), defaultdict(list)
     outcomes = batch.stream(measured, items, path_of=lambda item: Path(item[1]), slow=True)
     failures = []

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -88,3 +90,16 @@ def test_no_files_and_no_workers():
     assert run(str, []) == ([], [])
     with pytest.raises(OptionError, match="workers is 0"):
         Batch(0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
+def test_workers_end_with_a_killed_caller():
+    program = """
+import os, time
+from texsight.batch.running import Batch
+for _ in Batch(2).stream(time.sleep, [0, 600, 600], path_of=str, slow=True):
+    os.kill(os.getpid(), 9)
+"""
+    # The pipe closes only when the workers, which share it, are gone.
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert ended.returncode == -9

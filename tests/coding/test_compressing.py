@@ -153,6 +153,10 @@ def test_floats_lose_no_depth_unasked(tmp_path):
         ts.compress(tmp_path / "height.exr")
     made = ts.compress(tmp_path / "height.exr", bits=16)
     assert np.abs(made.decoded() / 65535 - height).max() < 1e-5
+    assert not made.lossless
+    ts.write_image(tmp_path / "height.exr", height - 0.2, data=True)
+    with pytest.raises(ts.ImageError, match="an output holds only 0 to 1"):
+        ts.compress(tmp_path / "height.exr", bits=16)
 
 
 def test_a_format_that_cannot_hold_the_image_is_an_error(holed, pebbles):
@@ -187,7 +191,7 @@ def test_a_source_that_is_small_enough_is_kept(pebbles, tmp_path):
     assert not ts.compress(tmp_path / "a.webp", "jpeg").kept
 
 
-@pytest.mark.parametrize("suffix", ["gif", "png", "webp", "avif"])
+@pytest.mark.parametrize("suffix", ["gif", "png", "webp", "avif", "tif"])
 def test_an_animation_is_not_cut_to_a_still(suffix, pebbles, tmp_path):
     first, second = (PIL.Image.fromarray(each) for each in (pebbles, ~pebbles))
     first.save(tmp_path / f"a.{suffix}", save_all=True, append_images=[second])

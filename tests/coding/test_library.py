@@ -122,6 +122,40 @@ def test_outputs_inside_the_sources_are_not_compressed_again(library):
     assert [record["skipped"] for record in run(output="art/web").records] == [True] * 3
 
 
+def test_neither_are_outputs_that_the_shell_names_or_that_land_among_the_sources(library):
+    run(["art/stone", "art/grass.png"], "art/web")
+    assert redone(run(list(Path("art").iterdir()), "art/web")) == []
+    shutil.copytree("art/stone", "z/art/art")
+    run("z/art", "z")
+    assert redone(run("z/art", "z")) == []
+
+
+def test_a_namesake_from_elsewhere_takes_no_output_but_a_moved_source_does(library, pebbles):
+    run()
+    before = tree("web")
+    Path("other").mkdir()
+    ts.write_image("other/grass.png", pebbles)
+    assert "made from another file" in run("other", format="webp").failures[0].message
+    assert tree("web") == before
+    Path("art").rename("moved")
+    assert redone(run("moved")) == []
+    ts.write_image("moved/grass.png", pebbles)
+    assert redone(run("moved")) == ["grass.png"]
+
+
+def test_a_folder_named_like_an_output_is_no_obstacle(library):
+    Path("art/stone").rename("art/grass.jpg")
+    assert len(redone(run())) == 3
+
+
+def test_only_its_own_report_is_replaced(library):
+    for _ in range(2):
+        run(report="web/report.html")
+    Path("web/report.html").write_text("mine")
+    with pytest.raises(ts.FileError, match="pass --force"):
+        run(report="web/report.html")
+
+
 def test_one_image_goes_to_a_file_of_the_format_it_names(library):
     (record,) = run("art/grass.png", "small.jxl", "auto").records
     assert (record["format"], Path("small.jxl").stat().st_size) == ("jpegxl", record["bytes"])
@@ -182,7 +216,8 @@ def test_a_manifest_of_version_1_still_owns_its_outputs(library):
     manifest = destinations.Manifest(Path("web"))
     (line,) = manifest.lines_of("grass.png")
     assert (line.record["format"], line.record["bytes"]) == ("webp", 3)
-    assert not run().failures
+    assert "made from another file" in run().failures[0].message
+    assert not run(force=True).failures
     assert {name for name in tree("web") if "grass" in name} == {"grass.tga.jpg"}
 
 

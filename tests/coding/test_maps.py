@@ -13,9 +13,11 @@ from texsight.imaging.profiles import linear_profile
 
 NAMES = {
     "normal": "normal.jpg wall_n.png T_Wall_N.tga Bricks008_1K-JPG_NormalGL.jpg x_nor_gl_4k.png "
-    "wallNormalMap.png WALL-NRM.PNG normals/wall.png wall_normal.1001.png wall_ddn.dds",
+    "wallNormalMap.png WALL-NRM.PNG normals/wall.png wall_normal.1001.png wall_ddn.dds "
+    "brick_n_02.png brick_n2.png wall_n@2x.png wallnormal.png",
     "data": "orm.jpg height.png x_arm_2k.jpg Rock_AmbientOcclusion.png wall_h.png wall-rough.png "
-    "Mat_metallicRoughness.png heightmap.png x_disp_4k.png Unity_MaskMap.png wall_ao2.png",
+    "Mat_metallicRoughness.png heightmap.png x_disp_4k.png Unity_MaskMap.png wall_ao2.png "
+    "wall_rough_01.png wall_AORM.png wall_metal_4k.png x_Disp16.png",
     "colour": "color.jpg rough_plaster.jpg rusty_metal_05.jpg Metal002.jpg n.png brown.png "
     "normal_brick_albedo.png abnormal.png storm.png metal_plate_diff_4k.jpg .png 2024.png",
 }
@@ -46,6 +48,12 @@ def mean_degrees(first, second):
 def test_the_usual_names_tell_the_role(role):
     names = NAMES[role].split()
     assert {name: role_of(PurePath(name)) for name in names} == dict.fromkeys(names, role)
+
+
+def test_the_folder_counts_however_the_path_is_typed(tmp_path, monkeypatch):
+    (tmp_path / "normals").mkdir()
+    monkeypatch.chdir(tmp_path / "normals")
+    assert role_of(PurePath("wall.png")) == "normal"
 
 
 def test_a_planted_tilt_is_measured_with_or_without_z():

@@ -1,10 +1,13 @@
 """This machine's cores as a pool."""
 
+import os
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from signal import SIG_IGN, SIGINT, signal
+from threading import Thread
 from typing import Any
 
 import loky
@@ -34,7 +37,9 @@ def processes(count: int) -> Iterator[Pool]:
     """Processes are replaced if one dies, and wait a few seconds for a next run."""
 
     def executor() -> Any:
-        return loky.get_reusable_executor(count, initializer=_leave_ctrl_c, env=_ONE_THREAD)
+        return loky.get_reusable_executor(
+            count, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD
+        )
 
     def submit(task: Task[Any]) -> Future[Any]:
         future: Future[Any] = Future()
@@ -51,5 +56,14 @@ def processes(count: int) -> Iterator[Pool]:
         raise
 
 
-def _leave_ctrl_c() -> None:
-    signal(SIGINT, SIG_IGN)  # The caller gets it too, and ends its workers.
+def _follow(caller: int) -> None:
+    """Have a worker end with its caller, however that ends."""
+
+    def watch() -> None:
+        while os.getppid() == caller:
+            time.sleep(0.25)
+        os._exit(1)
+
+    signal(SIGINT, SIG_IGN)  # The caller gets Ctrl-C too, and ends its workers.
+    if os.name == "posix":
+        Thread(target=watch, daemon=True).start()

@@ -6,17 +6,18 @@ the budget is never passed.
 """
 
 import bisect
+import hashlib
 import math
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
 from numbers import Integral
 from operator import itemgetter
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from texsight.batch.outcomes import Failure
 from texsight.batch.running import Batch
@@ -31,6 +32,7 @@ from texsight.errors import ImageError, OptionError
 from texsight.imaging.outputs import write_errors
 
 _UNITS = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12, "ki": 2**10, "mi": 2**20, "gi": 2**30}
+_SPOOL = "a temporary file, in the folder that TMPDIR names"
 _ROUNDS = 6
 _NEAR_ENOUGH = 1.02  # The worst load in hand, over the least that seems possible.
 _LEVELS = -8.0, 12.0
@@ -82,9 +84,11 @@ class _Turn(NamedTuple):
 class RateControl:
     """The searches of a set. Their files wait in a nameless temporary one, which no kill leaves."""
 
-    def __init__(self, settings: Settings, judges: Judges, batch: Batch, spool: IO[bytes]) -> None:
+    def __init__(self, settings: Settings, judges: Judges, batch: Batch) -> None:
         self._job = partial(_advance, settings=settings, judges=judges)
-        self._batch, self._spool = batch, spool
+        self._batch = batch
+        with write_errors(_SPOOL):
+            self._spool = tempfile.TemporaryFile()  # noqa: SIM115
         self._searches: dict[Path, Search] = {}
         self._offsets: dict[Path, list[int | None]] = {}
         self.failures: dict[Path, Failure] = {}
@@ -92,12 +96,16 @@ class RateControl:
     def __len__(self) -> int:
         return len(self._searches)
 
+    def close(self) -> None:
+        with suppress(OSError):  # A failed write, which has been told of, is tried again here.
+            self._spool.close()
+
     def probe(self, roles: Mapping[Path, str]) -> None:
         """Add files, and encode each once, at its predicted quality for the default target."""
         self._round([_Turn(file, role, None) for file, role in roles.items()], 1.0)
 
-    def share(self, budget: int) -> Iterator[tuple[Path, Compressed]]:
-        """Refuses a budget that even the smallest files pass."""
+    def share(self, budget: int, hashes: Mapping[Path, str]) -> Iterator[tuple[Path, Compressed]]:
+        """Refuses a budget that even the smallest files pass. `hashes` are the sources'."""
         self._searches = dict(sorted(self._searches.items()))  # Not in the order of their coming.
         for done in range(_ROUNDS + 1):
             searches = list(self._searches.values())
@@ -119,8 +127,13 @@ class RateControl:
         for (file, search), trial in zip(self._searches.items(), found[1], strict=True):
             offset = self._offsets[file][search.trials.index(trial)]
             self._spool.seek(offset or 0)
-            data = file.read_bytes() if offset is None else self._spool.read(trial.size)
-            yield file, Compressed.of(search, trial, data, has_target=False)
+            data = (
+                _unchanged(file, hashes[file]) if offset is None else self._spool.read(trial.size)
+            )
+            if data:
+                yield file, Compressed.of(search, trial, data, has_target=False)
+            else:
+                self.failures[file] = Failure.of(file, "it changed during the run; run again")
 
     def _round(self, turns: list[_Turn], limit: float) -> None:
         job: Callable[[_Turn], tuple[Search, list[bytes | None]]] = partial(self._job, limit=limit)
@@ -139,11 +152,18 @@ class RateControl:
     def _spooled(self, data: bytes | None) -> int | None:
         if data is None:
             return None
-        with write_errors(f"a temporary file in {tempfile.gettempdir()}"):
+        with write_errors(_SPOOL):
             offset = self._spool.tell()
             self._spool.write(data)
             self._spool.flush()
         return offset
+
+
+def _unchanged(file: Path, sha256: str) -> bytes | None:
+    with suppress(OSError):
+        data = file.read_bytes()
+        return data if hashlib.sha256(data).hexdigest() == sha256 else None
+    return None
 
 
 def _advance(

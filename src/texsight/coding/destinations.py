@@ -1,14 +1,16 @@
 """Where outputs are stored: a mirrored folder that remembers its work, or one named file."""
 
 import hashlib
+import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from texsight.batch.inputs import outside
+from texsight.batch.inputs import find_images, outside
 from texsight.batch.outcomes import Failure, Record
 from texsight.coding.manifest import Line, Manifest, sha256_of
 from texsight.coding.naming import places_of, stems_of, without_suffix
@@ -45,12 +47,19 @@ class Destination(ABC):
     def prepare(self) -> None:  # noqa: B027
         """Called once every option is known to be sound."""
 
-    def check(self, file: Path, likely_suffix: str) -> None:  # noqa: B027
+    def check(self, file: Path, likely_suffix: str | None) -> None:  # noqa: B027
         """Refuse, before the work, a source whose output could not be written."""
 
     def finished(self, file: Path, settings_sha256: str) -> tuple[Path, Record] | None:
         """The output and the record of an earlier run, if nothing has changed since."""
         return None
+
+    def made_report(self, path: Path) -> bool:
+        """Whether a file is the report of an earlier run."""
+        return False
+
+    def store_report(self, path: Path, page: bytes) -> None:
+        write_whole(path, page)
 
     def close(self) -> None:  # noqa: B027
         """Called however the run ends."""
@@ -70,39 +79,46 @@ class OneFile(Destination):
 
 class Folder(Destination):
     def __init__(self, named: Sequence[Path], folder: Path, *, force: bool) -> None:
-        self._folder, self._force = folder, force
-        self.places, self.failures = places_of(named)
-        self._passed_over: list[Path] = []
-        for top in filter(Path.is_dir, named):
-            if top.resolve() == folder.resolve():
-                raise OptionError(f"{folder} holds the sources; name another folder as the output")
-            for file in self.places.keys() - set(outside(list(self.places), top, folder)):
-                self._passed_over.append(file)
-                del self.places[file]
-
-    def prepare(self) -> None:
-        make_folder(self._folder)
-        self._manifest = Manifest(self._folder)
+        self._folder, self._force, self._manifest = folder, force, Manifest(folder)
+        root = folder.resolve()
+        tops = [top for top in named if top.resolve() != root]  # As when the shell expands art/*.
+        if named and not tops:
+            raise OptionError(f"{folder} holds the sources; name another folder as the output")
+        found, self.failures = places_of(tops)
         outputs = {
             line.output: source
             for source in self._manifest.sources()
             for line in self._manifest.lines_of(source)
         }
+        # What an earlier run wrote is no source, unless it is named as one.
+        ours, files = {os.path.join(root, output) for output in outputs}, list(found)  # noqa: PTH118
+        real = cache(os.path.realpath)
+        mine = {f for f in files if os.path.join(real(f.parent), f.name) in ours} - set(tops)  # noqa: PTH118
+        for top in filter(Path.is_dir, tops):
+            files = outside(files, top, folder)
+        self.places = {file: found[file] for file in files if file not in mine}
+        beside = find_images([folder])[0] if len(tops) < len(named) else []
+        strangers = (f for f in beside if f.relative_to(folder).as_posix() not in outputs)
+        self._guard = OutputGuard([*(found.keys() - mine), *strangers])
         earlier = {source: without_suffix(output) for output, source in outputs.items()}
         self._stems = stems_of(self.places.values(), earlier)
-        # An image in the output folder that no run made may be somebody's source.
-        root = self._folder.resolve()
-        ours = {root / output for output in outputs}
-        foreign = [
-            file for file in self._passed_over if file.parent.resolve() / file.name not in ours
-        ]
-        self._guard = OutputGuard([*self.places, *foreign])
+
+    def prepare(self) -> None:
+        make_folder(self._folder)
+        self._manifest.tidy()
         now = time.time_ns()
         for parent in {(self._folder / stem).parent for stem in [".draft", *self._stems.values()]}:
             sweep_drafts(parent, before_ns=now)
 
-    def check(self, file: Path, likely_suffix: str) -> None:
-        self._checked(file, likely_suffix)
+    def check(self, file: Path, likely_suffix: str | None) -> None:
+        for line in [] if self._force else self._manifest.lines_of(self.places[file]):
+            if line.home_sha256 != _home_of(file) and line.source_sha256 != sha256_of(file):
+                raise FileError(
+                    f"{self._folder / line.output} was made from another file of this name; "
+                    "choose another output folder, or delete it"
+                )
+        if likely_suffix:
+            self._checked(file, likely_suffix)
 
     def finished(self, file: Path, settings_sha256: str) -> tuple[Path, Record] | None:
         for line in [] if self._force else self._manifest.lines_of(self.places[file]):
@@ -111,6 +127,8 @@ class Folder(Destination):
                 and line.source_sha256 == sha256_of(file)
                 and line.output_sha256 == sha256_of(self._folder / line.output)
             ):
+                if line.home_sha256 != _home_of(file):  # The sources have moved.
+                    self._manifest.add(line._replace(home_sha256=_home_of(file)))
                 self._remove_others(line)
                 return self._folder / line.output, line.record
         return None
@@ -118,13 +136,21 @@ class Folder(Destination):
     def store(self, file: Path, origin: Origin, made: Compressed, record: Record) -> Path:
         output = self._checked(file, made.suffix)
         digest = hashlib.sha256(made.data).hexdigest()
-        line = Line(self.places[file], output, *origin, digest, record)
+        line = Line(self.places[file], output, _home_of(file), *origin, digest, record)
         path = self._folder / output
         make_folder(path.parent)
         self._manifest.add(line)
         write_whole(path, made.data)
         self._remove_others(line)
         return path
+
+    def made_report(self, path: Path) -> bool:
+        return (self._manifest.report_sha256 or "") == sha256_of(path)
+
+    def store_report(self, path: Path, page: bytes) -> None:
+        write_whole(path, page)
+        self._manifest.report_sha256 = hashlib.sha256(page).hexdigest()
+        self._manifest.tidy()
 
     def close(self) -> None:
         with suppress(FileError):  # An untidy list is as good, and a full disk has been told of.
@@ -148,3 +174,7 @@ class Folder(Destination):
             ):
                 with write_errors(path):
                     path.unlink()
+
+
+def _home_of(file: Path) -> str:
+    return hashlib.sha256(os.fsencode(os.path.abspath(file))).hexdigest()  # noqa: PTH100

@@ -31,7 +31,7 @@ Planes = list[Floats]
 
 def angular_error(reference: Image, test: Image) -> Finding:
     """The angle between each pixel's two normals."""
-    lacks_z = reference.shape[2] == 3 and not reference[..., 2].any()  # As BC5 stores them.
+    lacks_z = not reference[..., 2].any()  # As BC5 stores them.
     total, squares, worst = 0.0, 0.0, 0.0
 
     def measure(first: Planes, second: Planes) -> tuple[Floats, Planes]:
@@ -104,7 +104,7 @@ def _planes(tile: Image) -> Planes:
 
 
 def _vectors(planes: Planes, lacks_z: bool) -> Planes:
-    x, y, z = (2 * plane - 1 for plane in planes * (3 // len(planes)))
+    x, y, z = (2 * plane - 1 for plane in planes)
     return [x, y, np.sqrt(np.maximum(1 - x * x - y * y, 0)) if lacks_z else z]
 
 

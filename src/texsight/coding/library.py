@@ -3,7 +3,6 @@
 import errno
 import hashlib
 import json
-import tempfile
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import asdict, dataclass
@@ -24,7 +23,7 @@ from texsight.coding.manifest import sha256_of
 from texsight.coding.results import VERSION, Compressed
 from texsight.coding.roles import role_of
 from texsight.coding.settings import Settings
-from texsight.errors import FileError
+from texsight.errors import FileError, OptionError
 from texsight.imaging.formats import FORMATS
 from texsight.imaging.places import located
 
@@ -44,6 +43,11 @@ class Library:
     def compress(self, budget: int | None, on_record: OnRecord | None) -> Survey:
         """Each to the target, or all within a budget of bytes."""
         files, failures = list(self.destination.places), self.destination.failures
+        for pattern in self.roles:
+            if files and not any(self._matches(file, pattern) for file in files):
+                raise OptionError(
+                    f"no file's name or place is like {pattern!r}; leave out its role"
+                )
         if not files:
             return Survey(self.batch.gather(self._to_target([]), 0, failures), failures)
         self.destination.prepare()
@@ -82,24 +86,24 @@ class Library:
         for file in files:
             if early := self._finished(file, stamp) or self._refusal(file):
                 outcomes[file] = early
-        with tempfile.TemporaryFile() as spool:
-            control = RateControl(self.settings, judges_for(self.settings), self.batch, spool)
+        with closing(RateControl(self.settings, judges_for(self.settings), self.batch)) as control:
             control.probe({file: roles[file] for file in files if file not in outcomes})
             if len(control):
                 control.probe(
                     {f: roles[f] for f in outcomes if not isinstance(outcomes[f], Failure)}
                 )
-                for file, made in control.share(budget):
+                for file, made in control.share(budget, hashes):
                     outcomes[file] = self._stored(file, Origin(hashes[file], stamp), made)
         outcomes |= control.failures
         yield from enumerate(outcomes[file] for file in files)
 
     def _role(self, file: Path) -> str:
-        names = self.destination.places[file].lower(), file.name.lower()
-        for pattern, role in self.roles.items():
-            if any(fnmatchcase(name, pattern.lower()) for name in names):
-                return role_of(file) if role == "auto" else role
-        return role_of(file)
+        role = next((self.roles[each] for each in self.roles if self._matches(file, each)), "auto")
+        return role_of(file) if role == "auto" else role
+
+    def _matches(self, file: Path, pattern: str) -> bool:
+        names = self.destination.places[file], file.name
+        return any(fnmatchcase(name.lower(), pattern.lower()) for name in names)
 
     def _stamp(self) -> str:
         return _digest(VERSION, asdict(self.settings))
@@ -109,8 +113,9 @@ class Library:
         return _record(file, *found, skipped=True) if found else None
 
     def _refusal(self, file: Path) -> Failure | None:
+        likely = FORMATS[self.settings.formats[0]].suffixes[0]
         try:
-            self.destination.check(file, FORMATS[self.settings.formats[0]].suffixes[0])
+            self.destination.check(file, likely if self.settings.target != "lossless" else None)
         except FileError as error:
             return Failure.of(file, str(error))
         return None

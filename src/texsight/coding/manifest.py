@@ -6,6 +6,7 @@ A line counts as finished work only while its file has the content that it state
 
 import hashlib
 import json
+import os
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path, PurePath
@@ -23,6 +24,8 @@ class Line(NamedTuple):
     source: str
     """Its place in the mirrored tree."""
     output: str
+    home_sha256: str
+    """Of the source's whole path, which tells it from a namesake without showing the path."""
     source_sha256: str
     settings_sha256: str
     output_sha256: str
@@ -44,7 +47,8 @@ class Manifest:
     def __init__(self, folder: Path) -> None:
         self._folder, self._path = folder, folder / NAME
         self._texts: dict[str, dict[str, str]] = defaultdict(dict)  # By source, then by output.
-        self.tidy()
+        self.report_sha256: str | None = None
+        self._read()
 
     def sources(self) -> list[str]:
         return list(self._texts)
@@ -60,20 +64,26 @@ class Manifest:
 
     def tidy(self) -> None:
         """Leave one line for each output that exists, in an order that no run's timing changes."""
-        self._texts.clear()
-        before = b""
-        if self._path.exists():
-            before = self._path.read_bytes()
-            _FORMAT.load(self._path, dict, first_line=True)
-        for text in before.decode("ascii", "replace").splitlines()[1:]:
-            with suppress(TypeError, ValueError):  # A kill or a full disk may cut the last line.
-                line = Line(**json.loads(text))
-                if _stays_inside(line.output) and (self._folder / line.output).exists():
-                    self._texts[line.source][line.output] = text
+        before = self._read()
+        header = _FORMAT.text({"report_sha256": self.report_sha256} if self.report_sha256 else {})
         texts = sorted(text for each in self._texts.values() for text in each.values())
-        after = "\n".join([_FORMAT.text({}), *texts, ""]).encode()
+        after = "\n".join([header, *texts, ""]).encode()
         if after != before:
             write_whole(self._path, after)
+
+    def _read(self) -> bytes:
+        self._texts.clear()
+        if not os.path.exists(self._path):  # noqa: PTH110
+            return b""
+        header = _FORMAT.load(self._path, dict, first_line=True)
+        self.report_sha256 = self.report_sha256 or header.get("report_sha256")
+        content = self._path.read_bytes()
+        for text in content.decode("ascii", "replace").splitlines()[1:]:
+            with suppress(TypeError, ValueError):  # A kill or a full disk may cut the last line.
+                line = Line(**json.loads(text))
+                if _stays_inside(line.output) and os.path.exists(self._folder / line.output):  # noqa: PTH110
+                    self._texts[line.source][line.output] = text
+        return content
 
 
 def _stays_inside(output: str) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from texsight.batch.inputs import caseless, find_images
 from texsight.batch.outcomes import Failure
+from texsight.imaging.formats import FORMAT_OF_SUFFIX
 
 
 def places_of(named: Sequence[Path]) -> tuple[dict[Path, str], list[Failure]]:
@@ -37,8 +38,12 @@ def stems_of(places: Iterable[str], earlier: Mapping[str, str]) -> dict[str, str
     `earlier` has the stems of past runs, which stay with their sources so that links keep working.
     """
     stems = dict(earlier)
-    taken = set(map(caseless, stems.values()))
     short = {place: without_suffix(place) for place in places}
+    folders = {str(folder) for place in short for folder in PurePosixPath(place).parents}
+    like_outputs = (
+        name for name in folders if PurePosixPath(name).suffix.lower() in FORMAT_OF_SUFFIX
+    )
+    taken = set(map(caseless, [*stems.values(), *map(without_suffix, like_outputs)]))
     sharing = Counter(map(caseless, short.values()))
     for place in short.keys() - stems.keys():
         if sharing[caseless(short[place])] == 1 and caseless(short[place]) not in taken:

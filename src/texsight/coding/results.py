@@ -90,8 +90,8 @@ class Compressed(Pictured):
 
 def setting_in_words(record: Record) -> str:
     """How a file was stored."""
-    if record["kept"] or record["quality"] is None:
-        return "source kept" if record["kept"] else "lossless"
+    if record["quality"] is None:
+        return "source kept" if record["kept"] else "lossless" if record["lossless"] else "rounded"
     return f"quality {record['quality']} {record['subsampling'] or ''}".strip()
 
 

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +18,7 @@ from texsight.imaging.appearance import resized
 from texsight.imaging.arrays import Floats, Image, has_alpha, is_opaque, to_float, to_unsigned
 from texsight.imaging.entry import ImageSource, as_image
 from texsight.imaging.formats import SIGNATURE_BYTES, identify
+from texsight.imaging.outputs import FilePath
 from texsight.imaging.reading import open_image, read_image
 from texsight.imaging.strips import map_strips, strips
 from texsight.quality.repainting import colour_of
@@ -24,7 +26,7 @@ from texsight.quality.repainting import colour_of
 _MAY_MOVE = "png", "gif", "webp", "avif"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Subject:
     """What is to be stored."""
 
@@ -32,6 +34,8 @@ class Subject:
     """(H, W, C) at 8 or 16 bits, without an opaque alpha, and with one channel if grey."""
     role: str
     alpha_is_opacity: bool
+    rounded: bool
+    """Whether the pixels differ from the source's, which were deeper."""
     source: tuple[str, bytes] | None
     """The format and the bytes of its file, if that could be the output as it is."""
 
@@ -56,46 +60,76 @@ def subject_of(image: ImageSource, role: str, settings: Settings) -> Subject:
     is_file, source = isinstance(image, str | os.PathLike), None
     if isinstance(image, str | os.PathLike):
         role = role_of(Path(image)) if role == "auto" else role
-        stored = read_image(image, data=role != "colour")
-        with open_image(image) as file:
-            format = identify(file.read(SIGNATURE_BYTES))
-            if format in _MAY_MOVE and _is_animated(file, format):
-                raise ImageError("it is an animation, of which only the first frame would be kept")
-            file.seek(0)
-            source = (format, file.read()) if format in settings.formats else None
-        image = stored
+        image, source = _read(image, role, settings.formats)
     role = "colour" if role == "auto" else role
-    pixels = np.atleast_3d(as_image(image, min_side=1))
-    bits = _bits(pixels, settings.bits, role, is_file=is_file)
-    if bits < 8 * pixels.itemsize:
-        source = None
-    pixels = _simplest(
-        map_strips(lambda s: to_unsigned(s, np.uint8 if bits == 8 else np.uint16), pixels)
-    )
+    given = np.atleast_3d(as_image(image, min_side=1))
+    if (
+        role != "colour"
+        and given.dtype.kind == "f"
+        and not -1e-4 < given.min() <= given.max() < 1.0001
+    ):
+        raise ImageError(
+            f"its values run from {given.min():.4g} to {given.max():.4g}, but an output holds only "
+            "0 to 1; rescale them"
+        )
+    bits = _bits(given, settings, role, is_file=is_file)
+    depth = np.uint8 if bits == 8 else np.uint16
+    pixels = _simplest(map_strips(lambda strip: to_unsigned(strip, depth), given))
+    is_shallower = bits < 8 * given.itemsize
+    if role == "normal" and pixels.shape[2] < 3:  # A bump map, whatever it is called.
+        role = "data"
     is_opacity = has_alpha(pixels) and role == "colour" and settings.alpha == "opacity"
-    return Subject(_bled(pixels) if is_opacity else pixels, role, is_opacity, source)
+    return Subject(
+        pixels=_bled(pixels) if is_opacity else pixels,
+        role=role,
+        alpha_is_opacity=is_opacity,
+        rounded=(is_shallower or given.dtype.kind == "f") and not _fits(given, depth),
+        source=None if is_shallower else source,
+    )
 
 
-def _is_animated(file: BinaryIO, format: str) -> bool:
+def _read(
+    path: FilePath, role: str, formats: tuple[str, ...]
+) -> tuple[Image, tuple[str, bytes] | None]:
+    pixels = read_image(path, data=role != "colour")
+    with open_image(path) as file:
+        format = str(identify(file.read(SIGNATURE_BYTES)))
+        file.seek(0)
+        if _has_several(file, format):
+            raise ImageError("it is an animation or has several pages; save each as a file")
+        file.seek(0)
+        return pixels, (format, file.read()) if format in formats else None
+
+
+def _has_several(file: BinaryIO, format: str) -> bool:
+    if format == "tiff":
+        import tifffile
+
+        with tifffile.TiffFile(file) as tiff:  # Thumbnails, mip levels and masks are not pages.
+            return sum(not page.aspage().subfiletype & 5 for page in islice(tiff.pages, 32)) > 1
+    if format not in _MAY_MOVE:
+        return False
     PIL.Image.init()
-    file.seek(0)
     return bool(getattr(PIL.Image.OPEN[format.upper()][0](file, ""), "is_animated", False))
 
 
-def _bits(pixels: Image, most: int | None, role: str, *, is_file: bool) -> int:
-    """Integers keep their depth. An array of floats states none, so it gets what its role needs."""
+def _bits(pixels: Image, settings: Settings, role: str, *, is_file: bool) -> int:
+    """Integers keep their depth. An array of floats states none, so it gets what its use needs."""
     stored = 8 * int(pixels.itemsize)
-    if most is not None:
-        return min(stored, most)
+    if settings.bits is not None:
+        return min(stored, settings.bits)
     if pixels.dtype.kind != "f" and stored <= 16:
         return stored
     if pixels.dtype.kind == "f" and not is_file:
-        off = (
-            np.abs(to_float(s) - to_float(to_unsigned(s, np.uint8))).max() for s in strips(pixels)
-        )
-        return 8 if role == "colour" or all(each < 0.5 / 65535 for each in off) else 16
+        is_seen = role == "colour" and settings.target != "lossless"
+        return 8 if is_seen or _fits(pixels, np.uint8) else 16
     kind = "floating-point" if pixels.dtype.kind == "f" else f"{stored}-bit"
     raise ImageError(f"no output can hold its {kind} values; set bits to 16 or 8 to round them")
+
+
+def _fits(pixels: Image, depth: type[np.uint8] | type[np.uint16]) -> bool:
+    errors = (to_float(strip) - to_float(to_unsigned(strip, depth)) for strip in strips(pixels))
+    return all(np.abs(error).max() < 1e-6 for error in errors)
 
 
 def _simplest(pixels: Image) -> Image:

@@ -63,7 +63,7 @@ def attempt(subject: Subject, judge: Judge, variant: Variant, quality: int | Non
         score=float(found.score),
         load=load,
         details={name: float(value) for name, value in found.details.items()},
-        exact=exact,
+        exact=exact and not subject.rounded,
     )
     return trial, data
 

@@ -17,7 +17,7 @@ from texsight.coding.settings import checked_settings
 from texsight.errors import FileError, OptionError
 from texsight.imaging.displays import EVERYDAY_DISPLAY, Display
 from texsight.imaging.formats import FORMAT_OF_SUFFIX, FORMATS
-from texsight.imaging.outputs import FilePath, write_whole
+from texsight.imaging.outputs import FilePath
 from texsight.report.savings import check_savings_report, savings_page
 
 
@@ -78,17 +78,21 @@ def compress_files(
     batch, place = Batch(workers, scheduler, progress), Path(output)
     named = [Path(each) for each in ([paths] if isinstance(paths, str | PathLike) else paths)]
     destination: Destination
-    if place.suffix.lower() in FORMAT_OF_SUFFIX and not place.is_dir():
+    if place.suffix.lower() in FORMAT_OF_SUFFIX and not (
+        place.is_dir() or str(output).endswith("/")
+    ):
         settings = replace(settings, formats=_named_by(place, settings.formats, format))
         destination = OneFile(named, place, force=force)
     else:
         destination = Folder(named, place, force=force)
     if report is not None:
-        check_savings_report(Path(report), place, force=force, inputs=destination.places)
+        replaces = force or destination.made_report(Path(report))
+        check_savings_report(Path(report), place, force=replaces, inputs=destination.places)
 
     survey = Library(destination, settings, roles, batch).compress(size, on_record)
     if report is not None and survey.records:
-        write_whole(report, savings_page(survey, settings, size, named=named, workers=workers))
+        page = savings_page(survey, settings, size, named=named, workers=workers)
+        destination.store_report(Path(report), page)
     return survey
 
 
