@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from texsight.batch.outcomes import Failure
@@ -10,7 +10,9 @@ from texsight.imaging.formats import FORMAT_OF_SUFFIX
 from texsight.imaging.outputs import FilePath
 
 
-def find_images(named: Iterable[FilePath]) -> tuple[list[Path], list[Failure]]:
+def find_images(
+    named: Iterable[FilePath], suffixes: Container[str] = FORMAT_OF_SUFFIX
+) -> tuple[list[Path], list[Failure]]:
     """Each named file, and the images in each named folder and below it, once and in order.
 
     In a folder, images are known by their suffix. Hidden entries, and links to other folders,
@@ -19,7 +21,7 @@ def find_images(named: Iterable[FilePath]) -> tuple[list[Path], list[Failure]]:
     found: dict[str, Path] = {}
     failures: list[Failure] = []
     for path in map(Path, named):
-        for file in _images_in(path, failures) if os.path.isdir(path) else [path]:  # noqa: PTH112
+        for file in _images_in(path, suffixes, failures) if os.path.isdir(path) else [path]:  # noqa: PTH112
             found.setdefault(os.path.abspath(file), file)  # noqa: PTH100
     return list(found.values()), failures
 
@@ -37,13 +39,13 @@ def outside(files: list[Path], folder: Path, other: Path) -> list[Path]:
     return [file for file in files if not file.is_relative_to(inner)]
 
 
-def _images_in(top: Path, failures: list[Failure]) -> list[Path]:
+def _images_in(top: Path, suffixes: Container[str], failures: list[Failure]) -> list[Path]:
     errors: list[OSError] = []
     images = []
     for folder, folders, names in os.walk(top, onerror=errors.append):
         folders[:] = [name for name in folders if not name.startswith(".")]
         files = (Path(folder, name) for name in names if not name.startswith("."))
-        images += [file for file in files if file.suffix.lower() in FORMAT_OF_SUFFIX]
+        images += [file for file in files if file.suffix.lower() in suffixes]
     for error in errors:
         failures.append(
             Failure(Path(error.filename), f"cannot read {error.filename}: {error.strerror}")

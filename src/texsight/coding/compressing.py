@@ -10,7 +10,7 @@ from texsight.coding.results import Compressed
 from texsight.coding.roles import checked_role
 from texsight.coding.search import Search
 from texsight.coding.settings import Settings, checked_settings
-from texsight.coding.subject import subject_of
+from texsight.coding.subject import Subject, subject_of
 from texsight.errors import ImageError
 from texsight.imaging.displays import EVERYDAY_DISPLAY, Display
 from texsight.imaging.entry import ImageSource
@@ -70,12 +70,12 @@ def compress(
         bits=bits,
         search=search,
     )
-    return compress_by(image, checked_role(role), settings, judges_for(settings))
+    subject = subject_of(image, checked_role(role), settings)
+    return compress_subject(subject, settings, judges_for(settings))
 
 
-def compress_by(image: ImageSource, role: str, settings: Settings, judges: Judges) -> Compressed:
-    """`compress`, once its options are checked."""
-    subject = subject_of(image, role, settings)
+def compress_subject(subject: Subject, settings: Settings, judges: Judges) -> Compressed:
+    """`compress`, once its image and options are checked."""
     judge = judges.of(subject)
     search, chosen = Search.of(subject, judge, settings), None
     for trial, data in search.advance(subject, judge.limit):

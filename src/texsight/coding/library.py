@@ -16,13 +16,14 @@ from texsight.batch.outcomes import Failure, OnRecord, Record, Survey
 from texsight.batch.running import Batch, Outcomes
 from texsight.coding.budget import RateControl
 from texsight.coding.calibration import judges_for
-from texsight.coding.compressing import compress_by
+from texsight.coding.compressing import compress_subject
 from texsight.coding.destinations import Destination, Origin
 from texsight.coding.judging import Judges
 from texsight.coding.manifest import sha256_of
 from texsight.coding.results import VERSION, Compressed
 from texsight.coding.roles import role_of
 from texsight.coding.settings import Settings
+from texsight.coding.subject import subject_of
 from texsight.errors import FileError, OptionError
 from texsight.imaging.formats import FORMATS
 from texsight.imaging.places import located
@@ -134,7 +135,8 @@ def _compress(
     task: tuple[Path, str, int], *, settings: Settings, judges: Judges
 ) -> tuple[str, Compressed]:
     # Hashed before it is read: if it changes in between, the next run does it again.
-    return sha256_of(located(task[0])) or "", compress_by(task[0], task[1], settings, judges)
+    digest = sha256_of(located(task[0])) or ""
+    return digest, compress_subject(subject_of(task[0], task[1], settings), settings, judges)
 
 
 def _digest(*values: Any) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
@@ -11,14 +11,16 @@ from texsight.batch.outcomes import Failure
 from texsight.imaging.formats import FORMAT_OF_SUFFIX
 
 
-def places_of(named: Sequence[Path]) -> tuple[dict[Path, str], list[Failure]]:
+def places_of(
+    named: Sequence[Path], suffixes: Container[str] = FORMAT_OF_SUFFIX
+) -> tuple[dict[Path, str], list[Failure]]:
     """Each image's place in the mirrored tree.
 
     The content of one folder is mirrored as it is. Several files or folders go under their own
     names, with as many of the folders above as it takes to tell them apart.
     """
     tops = {Path(os.path.abspath(path)).parts[1:]: path for path in named}  # noqa: PTH100
-    found = {parts: find_images([top]) for parts, top in tops.items()}
+    found = {parts: find_images([top], suffixes) for parts, top in tops.items()}
     is_one_folder = len(tops) == 1 and os.path.isdir(named[0])  # noqa: PTH112
     for kept in count(0 if is_one_folder else 1):
         places: dict[tuple[str, ...], tuple[Path, str]] = {}

@@ -14,8 +14,8 @@ import PIL.Image
 from texsight.coding.roles import role_of
 from texsight.coding.settings import Settings
 from texsight.errors import ImageError
-from texsight.imaging.appearance import resized
-from texsight.imaging.arrays import Floats, Image, has_alpha, is_opaque, to_float, to_unsigned
+from texsight.imaging.appearance import spread
+from texsight.imaging.arrays import Image, has_alpha, is_opaque, to_float, to_unsigned
 from texsight.imaging.entry import ImageSource, as_image
 from texsight.imaging.formats import SIGNATURE_BYTES, identify
 from texsight.imaging.outputs import FilePath
@@ -151,16 +151,6 @@ def _bled(pixels: Image) -> Image:
     weighted[..., -1:] = seen * pixels.dtype.type(np.iinfo(pixels.dtype).max)
     quarter = -(-width // 4), -(-height // 4)
     small = to_float(cv2.resize(weighted, quarter, interpolation=cv2.INTER_AREA))
-    fill = cv2.resize(to_unsigned(_spread(small), pixels.dtype.type), (width, height))
+    fill = cv2.resize(to_unsigned(spread(small), pixels.dtype.type), (width, height))
     fill[..., -1] = 0
     return np.where(seen, pixels, fill)
-
-
-def _spread(weighted: Floats) -> Floats:
-    """Premultiplied colours, with what each place lacks taken from a coarser copy."""
-    height, width = weighted.shape[:2]
-    weight = weighted[..., -1:]
-    if height * width == 1:
-        return np.asarray(weighted / np.maximum(weight, 1e-12), np.float32)
-    coarser = _spread(resized(weighted, (-(-height // 2), -(-width // 2))))
-    return np.asarray(weighted + (1 - weight) * resized(coarser, (height, width)), np.float32)

@@ -49,6 +49,13 @@ def luma(pixels: Floats) -> Floats:
     return np.asarray(cv2.transform(pixels, OPPONENT[:1]), np.float32)
 
 
+def opponent_planes(pixels: Floats) -> list[Floats]:
+    """Luma, and the two chromas unless it is grey."""
+    if pixels.ndim == 2:
+        return [pixels]
+    return [np.asarray(each, np.float32) for each in cv2.split(cv2.transform(pixels, OPPONENT))]
+
+
 def emitted(pixels: Floats, display: Display) -> Floats:
     """Each channel's light, as the cd/m² of a grey of that level, for what `appearance` returns."""
     light: Image = np.maximum(pixels, 1e-8) ** display.gamma  # Powers of zero take a slow path.
@@ -71,6 +78,16 @@ def resized(pixels: Floats, size: tuple[int, int]) -> Floats:
     grows = size[0] * size[1] > pixels.shape[0] * pixels.shape[1]
     how = cv2.INTER_LINEAR if grows else cv2.INTER_AREA
     return np.asarray(cv2.resize(pixels, size[::-1], interpolation=how), np.float32)
+
+
+def spread(weighted: Floats) -> Floats:
+    """Premultiplied colours and their weight, with the gaps filled from coarser copies."""
+    height, width = weighted.shape[:2]
+    weight = weighted[..., -1:]
+    if height * width == 1:
+        return np.asarray(weighted / np.maximum(weight, 1e-12), np.float32)
+    coarser = spread(resized(weighted, (-(-height // 2), -(-width // 2))))
+    return np.asarray(weighted + (1 - weight) * resized(coarser, (height, width)), np.float32)
 
 
 def _premultiplied_strips(image: Image, multiple: int) -> Iterator[Floats]:

@@ -12,7 +12,7 @@ from texsight.imaging.entry import ImageSource, as_array, as_image
 Mask = NDArray[np.bool_]
 
 
-def as_mask(mask: ImageSource, shape: tuple[int, ...]) -> Mask:
+def as_mask(mask: ImageSource, shape: tuple[int, ...], *, may_be_empty: bool = False) -> Mask:
     """C-ordered (H, W) booleans for an image of `shape`, true where a pixel counts.
 
     A pixel counts where the mask is over half as bright as its brightest, so 0/1, 0/255 and
@@ -35,7 +35,7 @@ def as_mask(mask: ImageSource, shape: tuple[int, ...]) -> Mask:
         chosen = opaque & _bright(colour) if opaque.all() or colour[opaque].any() else opaque
     else:
         chosen = _bright(values)
-    if not chosen.any():
+    if not (may_be_empty or chosen.any()):
         raise ImageError("the mask selects no pixel; make the part to measure white, or True")
     return np.ascontiguousarray(chosen)
 

@@ -73,7 +73,7 @@ def portilla_synthesis(
         shape = _checked_size(size, target.magnitude_std.shape[1])
     else:
         shape = _checked_size(size, orientations)
-        target = _measured(source, scales, orientations, exemplar_wraps, mask)
+        target = exemplar_statistics(source, scales, orientations, exemplar_wraps, mask)
 
     steps = int(iterations or _ITERATIONS[len(target.pixel_statistics)])
     unknowns, gains = noise(target, shape, seed)
@@ -123,7 +123,7 @@ def _norm(values: Values) -> float:
     return float(np.sqrt(np.square(values).sum()))
 
 
-def _measured(
+def exemplar_statistics(
     image: Image, scales: int, orientations: int, wraps: bool, mask: ImageSource | None
 ) -> PortillaStatistics:
     if mask is not None:

@@ -1,13 +1,12 @@
 """What of an exemplar is measured: its usable part, made to wrap so that no border counts."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from texsight.errors import ImageError
 from texsight.imaging.arrays import Floats
 from texsight.imaging.entry import MIN_SIDE_PX
 from texsight.imaging.masks import Mask
-from texsight.transforms.compiling import compiled
+from texsight.transforms.rectangles import largest_window
 from texsight.transforms.tiling import Window
 
 _SPARE_SHARE = 4  # One part in so many of each side may be cut off,
@@ -18,14 +17,13 @@ _CLEAR_SLOPE = 3  # Its rise, in deviations of the rows' means about it.
 
 def usable_window(mask: Mask) -> Window:
     """The largest rectangle within a mask that is large enough to measure."""
-    scratch = np.zeros((2, mask.shape[1] + 1), np.int64)
-    top, bottom, left, right = _largest_rectangle(mask.astype(np.uint8), MIN_SIDE_PX, *scratch)
-    if top == bottom:
+    window = largest_window(mask, MIN_SIDE_PX)
+    if window is None:
         raise ImageError(
             f"the mask leaves no unbroken {MIN_SIDE_PX}x{MIN_SIDE_PX} px of the exemplar; "
             "make more of it white"
         )
-    return slice(top, bottom), slice(left, right)
+    return window
 
 
 def wrapped(pixels: Floats) -> Floats:
@@ -70,23 +68,3 @@ def _recurrence(pixels: Floats, overlap: int) -> int:
 
     least = max(height - height // _SPARE_SHARE - overlap, height - _MOST_CUT_PX)
     return min(range(least, height - overlap + 1), key=misfit)
-
-
-@compiled
-def _largest_rectangle(
-    mask: NDArray[np.uint8], least: int, heights: NDArray[np.int64], stack: NDArray[np.int64]
-) -> tuple[int, int, int, int]:
-    """Row by row, under the columns of usable pixels that end there."""
-    best, most = (0, 0, 0, 0), 0
-    for y in range(len(mask)):
-        depth = 0
-        for x in range(len(heights)):
-            heights[x] = heights[x] + 1 if x < mask.shape[1] and mask[y, x] else 0
-            while depth and heights[stack[depth - 1]] >= heights[x]:
-                depth -= 1
-                height, left = heights[stack[depth]], stack[depth - 1] + 1 if depth else 0
-                if min(height, x - left) >= least and height * (x - left) > most:
-                    best, most = (y + 1 - height, y + 1, left, x), height * (x - left)
-            stack[depth] = x
-            depth += 1
-    return best

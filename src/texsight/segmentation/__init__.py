@@ -1,0 +1,1 @@
+"""Splitting a picture into textures."""
