@@ -3,6 +3,10 @@ from .attention.maps import saliency as saliency
 from .batch.outcomes import Survey as Survey
 from .coding.compressing import compress as compress
 from .coding.results import Compressed as Compressed
+from .coding.txs.packing import pack as pack
+from .coding.txs.unpacking import Unpacked as Unpacked
+from .coding.txs.unpacking import open_packed as open_packed
+from .coding.txs.unpacking import unpack as unpack
 from .descriptors.portilla import portilla_statistics as portilla_statistics
 from .descriptors.portilla_groups import PortillaStatistics as PortillaStatistics
 from .descriptors.vectors import describe as describe
@@ -23,6 +27,9 @@ from .quality.signatures import signature as signature
 from .report.comparing import compare_files as compare_files
 from .report.compressing import compress_files as compress_files
 from .report.survey import analyze_files as analyze_files
+from .segmentation.segmenting import Region as Region
+from .segmentation.segmenting import Segmentation as Segmentation
+from .segmentation.segmenting import segment as segment
 from .statistics.bootstrap import spearman_interval as spearman_interval
 from .statistics.evaluation import Evaluation as Evaluation
 from .statistics.evaluation import evaluate as evaluate

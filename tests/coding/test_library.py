@@ -181,7 +181,7 @@ def test_a_full_disk_stops_the_run_and_leaves_nothing_partial(library, monkeypat
 
 
 def test_a_folder_that_cannot_be_made_is_refused_before_any_work(library, monkeypatch):
-    monkeypatch.delattr(module, "compress_by")
+    monkeypatch.delattr(module, "compress_subject")
     with pytest.raises(ts.FileError, match="cannot write art/grass.png/web"):  # noqa: RUF043
         run(output="art/grass.png/web")
 

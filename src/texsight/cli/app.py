@@ -12,9 +12,12 @@ from texsight.cli.compress import compress
 from texsight.cli.degrade import degrade
 from texsight.cli.demo import demo
 from texsight.cli.evaluate import evaluate
+from texsight.cli.pack import pack
+from texsight.cli.segment import segment
 from texsight.cli.signature import signature
 from texsight.cli.synthesize import synthesize
 from texsight.cli.terminal import complain
+from texsight.cli.unpack import unpack
 from texsight.errors import TexsightError
 
 app = typer.Typer(
@@ -29,6 +32,9 @@ app.command()(compare)
 app.command()(signature)
 app.command()(synthesize)
 app.command()(compress)
+app.command()(segment)
+app.command()(pack)
+app.command()(unpack)
 app.command()(degrade)
 app.command()(evaluate)
 

@@ -6,18 +6,21 @@ import typer
 
 from texsight.cli.listing import AsCsv, AsJson, Style, print_table, streamed, style_of
 from texsight.cli.options import (
+    Bits,
+    Display,
     MethodOptions,
     Paths,
     Report,
     Scheduler,
+    Target,
     Workers,
     names_in,
     parsed_options,
-    value_of,
+    target_of,
 )
 from texsight.cli.terminal import progress_bar, say, say_written
-from texsight.coding import CODECS, DEFAULT_METRIC, DEFAULT_TARGET, ROLES, TARGETS
-from texsight.imaging.displays import DISPLAYS, EVERYDAY_DISPLAY
+from texsight.coding import CODECS, DEFAULT_METRIC, ROLES
+from texsight.imaging.displays import EVERYDAY_DISPLAY
 from texsight.quality import METRICS
 
 _BROWSERS = ", ".join(name for name, codec in CODECS.items() if codec.in_browsers)
@@ -40,13 +43,7 @@ def compress(
             f"those that every browser opens: {_BROWSERS}.",
         ),
     ] = None,
-    target: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME|SCORE",
-            help=f"One of {', '.join(TARGETS)}, or a score; {DEFAULT_TARGET} by default.",
-        ),
-    ] = None,
+    target: Target = None,
     budget: Annotated[
         str | None,
         typer.Option(
@@ -60,9 +57,7 @@ def compress(
         ),
     ] = DEFAULT_METRIC,
     options: MethodOptions = None,
-    display: Annotated[
-        str, typer.Option(metavar="NAME", help=f"One of {', '.join(DISPLAYS)}.")
-    ] = EVERYDAY_DISPLAY,
+    display: Display = EVERYDAY_DISPLAY,
     roles: Annotated[
         list[str] | None,
         typer.Option(
@@ -76,9 +71,7 @@ def compress(
         str,
         typer.Option(metavar="data|opacity", help="With opacity, colour under alpha 0 may go."),
     ] = "data",
-    bits: Annotated[
-        int | None, typer.Option(metavar="8|16", help="Round deeper values to this depth.")
-    ] = None,
+    bits: Bits = None,
     no_search: Annotated[
         bool, typer.Option("--no-search", help="Encode once, at the predicted quality.")
     ] = False,
@@ -101,7 +94,6 @@ def compress(
     from texsight.report.compressing import compress_files
 
     style = style_of(as_json, as_csv)
-    goal = None if target is None else value_of(target)
     with (
         streamed(style, flat=_flat, paths=["file", "output"]) as add,
         progress_bar("Compressing") as progress,
@@ -110,7 +102,7 @@ def compress(
             paths,
             output,
             names_in(formats) or "auto",
-            target=goal if isinstance(goal, int | float) else target,
+            target=None if target is None else target_of(target),
             budget=budget,
             metric=metric,
             options=parsed_options(options),

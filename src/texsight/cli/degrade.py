@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from texsight.cli.listing import AsCsv, AsJson, Style, print_table, streamed, style_of
+from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
 from texsight.cli.options import Force, Paths, Scheduler, Workers, value_of
-from texsight.cli.terminal import progress_bar, say
+from texsight.cli.terminal import say
 from texsight.quality import DEGRADATIONS
 
 if TYPE_CHECKING:
@@ -57,13 +57,21 @@ def degrade(
 
     style = style_of(as_json, as_csv)
     steps = [_step(text) for text in degradations]
-    with streamed(style, paths=["file", "output"]) as add, progress_bar("Degrading") as progress:
-        batch = Batch(workers, scheduler, progress)
-        survey = degrade_files(
-            paths, output, steps, suffix=suffix, force=force, batch=batch, on_record=add
-        )
-    if style is Style.TABLE:
-        print_table([_brief(record) for record in survey.records], words=["file", "output"])
+    survey = run_and_list(
+        "Degrading",
+        style,
+        lambda progress, add: degrade_files(
+            paths,
+            output,
+            steps,
+            suffix=suffix,
+            force=force,
+            batch=Batch(workers, scheduler, progress),
+            on_record=add,
+        ),
+        _brief,
+        words=["file", "output"],
+    )
     _say_rates_not_reached(survey.records, steps)
     if survey.failures:
         raise typer.Exit(1)

@@ -8,11 +8,14 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum, auto
 from textwrap import indent
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from texsight.cli.terminal import printable
+from texsight.cli.terminal import printable, progress_bar
+
+if TYPE_CHECKING:
+    from texsight.batch.outcomes import Progress, Survey
 
 Row = Mapping[str, Any]
 Rows = Sequence[Row]
@@ -99,6 +102,27 @@ def streamed(
             add(record)
         if style is Style.JSON and (count or finished):
             print("\n]" if count else "[]", flush=True)
+
+
+def run_and_list(
+    label: str,
+    style: Style,
+    run: "Callable[[Progress, Callable[[Row], None]], Survey]",
+    brief: Callable[[Any], Row],
+    *,
+    words: Collection[str],
+    flat: Callable[[Any], Row] = dict,
+) -> "Survey":
+    """Run a job over files under a progress bar, and print its records.
+
+    `run` takes what to call with its progress and with each record. `brief` makes a table's row.
+    """
+    paths = "file", "output", "mask"
+    with streamed(style, flat=flat, paths=paths) as add, progress_bar(label) as progress:
+        survey = run(progress, add)
+    if style is Style.TABLE:
+        print_table([brief(record) for record in survey.records], words=words)
+    return survey
 
 
 def _json(value: object) -> str:

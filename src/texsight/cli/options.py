@@ -7,8 +7,21 @@ from typing import Annotated
 
 import typer
 
+from texsight.coding import DEFAULT_TARGET, TARGETS
+from texsight.imaging.displays import DISPLAYS
 from texsight.quality import METRICS
 
+Target = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME|SCORE",
+        help=f"One of {', '.join(TARGETS)}, or a score; {DEFAULT_TARGET} by default.",
+    ),
+]
+Display = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(DISPLAYS)}.")]
+Bits = Annotated[
+    int | None, typer.Option(metavar="8|16", help="Round deeper values to this depth.")
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace existing outputs.")]
 MethodOptions = Annotated[
     list[str] | None,
@@ -64,3 +77,9 @@ def value_of(text: str) -> object:
         with suppress(ValueError):
             return read(text.lower() if text.lower() in ("true", "false") else text)
     return text
+
+
+def target_of(text: str) -> str | float:
+    """A score, or else a name."""
+    value = value_of(text)
+    return value if isinstance(value, int | float) else text

@@ -1,0 +1,73 @@
+"""``texsight pack``."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
+from texsight.cli.options import Bits, Display, Force, Paths, Scheduler, Target, Workers, target_of
+from texsight.coding import DEFAULT_TARGET, ROLES
+from texsight.imaging.displays import EVERYDAY_DISPLAY
+
+
+def pack(
+    paths: Paths,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="PATH", help="A .txs file, or a folder.")
+    ],
+    keep: Annotated[
+        Path | None, typer.Option(metavar="MASK", help="White where nothing may be synthesized.")
+    ] = None,
+    target: Target = None,
+    display: Display = EVERYDAY_DISPLAY,
+    role: Annotated[
+        str,
+        typer.Option(metavar="NAME", help=f"One of {', '.join(ROLES)}; by default the name tells."),
+    ] = "auto",
+    bits: Bits = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    force: Force = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Textures will look alike, but are not the original pixels.
+
+    Packs pictures into .txs files, from which `unpack` synthesizes each texture anew. Everything
+    else is coded as by `compress`, to the target. Do not use it where the details of a surface are
+    evidence. A bad file is reported, the rest go on, and the exit status is 1.
+    """
+    from texsight.batch.running import Batch
+    from texsight.report.packing import pack_files
+
+    options = {"target": target_of(target or DEFAULT_TARGET), "display": display, "bits": bits}
+    survey = run_and_list(
+        "Packing",
+        style_of(as_json, as_csv),
+        lambda progress, add: pack_files(
+            paths,
+            output,
+            keep=keep,
+            role=role,
+            options=options,
+            force=force,
+            batch=Batch(workers, scheduler, progress),
+            on_record=add,
+        ),
+        _brief,
+        words=["output"],
+    )
+    if survey.failures:
+        raise typer.Exit(1)
+
+
+def _brief(record: dict[str, Any]) -> dict[str, str]:
+    from rich.filesize import decimal
+
+    return {
+        "output": record["output"],
+        "before": decimal(record["source_bytes"]),
+        "after": decimal(record["bytes"]),
+        "synthesized": f"{record['synthesized']:.0%}",
+    }

@@ -1,0 +1,1 @@
+"""The synthesis codec: `pack`, `unpack`, and their file."""

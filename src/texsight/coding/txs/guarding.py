@@ -1,0 +1,85 @@
+"""Where a synthesis has lost or invented something that the texture around cannot hide."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy.ndimage import percentile_filter
+
+from texsight.imaging.appearance import appearance, luma, opponent_planes, resized
+from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.masks import Mask
+from texsight.segmentation.cells import CELL_PX, by_cell, grid_of
+from texsight.segmentation.marks import print_contrast
+from texsight.transforms.filters import blur, squared_norm
+
+# Errors are RMS differences, of full scale.
+_FAINT = 0.025  # One that matters nowhere.
+_HIDDEN, _HIDDEN_IF_USUAL = 4.5, 14.0  # As multiples of the cover.
+_UNUSUAL = 1.6  # Times the error that nine in ten of a material's cells stay under.
+# In a scene, at each scale in pixels: what is allowed, between two bounds, is twice the median.
+_IN_A_SCENE = {1.5: (_FAINT, 0.082), 3.0: (0.018, 0.05)}
+_MISPRINT = 0.3  # Of the print's contrast.
+_CROWDED = 0.35
+_SMUDGE = 1.6  # A ratio of contrasts.
+_SQUARE_PX = 4
+
+
+class Cover(NamedTuple):
+    """What each cell has to hide a change in."""
+
+    calm: Floats
+    """The contrast of the calmest places nearby. Beside edges and objects, any change shows."""
+    print: Floats
+    """As `print_contrast`. Other letters would look alike, so only a near copy will do."""
+
+
+def cover_of(pixels: Image) -> Cover:
+    plane = luma(appearance(pixels))
+    size = -(-plane.shape[0] // _SQUARE_PX), -(-plane.shape[1] // _SQUARE_PX)
+    variance = resized(plane * plane, size) - np.square(resized(plane, size))
+    calm = percentile_filter(np.sqrt(np.maximum(variance, 0)), 20, size=7)
+    return Cover(resized(calm, grid_of(pixels.shape)), print_contrast(plane))
+
+
+def spoilt(
+    original: Image, painted: Image, cover: Cover, cells: Mask, *, is_material: bool
+) -> Mask:
+    """Among `cells`. In a material, primitives may differ as much as they usually do."""
+    difference: Image = (painted.astype(np.float32) - original) / 255
+    planes = opponent_planes(difference if difference.shape[2] == 3 else difference[..., 0])
+    errors = _errors(planes, 1.5)
+    lost = errors > np.maximum(_HIDDEN * cover.calm, _FAINT)
+    # Judged over several cells, since some letters will match by chance.
+    fine = by_cell(np.square(blur(planes[0], 0.7) - blur(planes[0], 4)))
+    misprinted = (cover.print > 0) & (
+        np.sqrt(cv2.blur(fine, (3, 3)).clip(0)) > _MISPRINT * cover.print
+    )
+    lost |= misprinted
+    if is_material:
+        usual = min(
+            _UNUSUAL * np.quantile(errors[cells], 0.9),
+            _HIDDEN_IF_USUAL * np.median(cover.calm[cells]),
+        )
+        return np.asarray(cells & (lost & (errors > usual) | misprinted))
+    for sigma_px, bounds in _IN_A_SCENE.items():
+        errors = _errors(planes, sigma_px)
+        lost |= errors > np.clip(2 * np.median(errors[cells]), *bounds)
+    change = np.abs(np.log(_grain(painted) / _grain(original)))
+    lost |= change > np.log(_SMUDGE)
+    # Where most of a neighbourhood fails, what passes has only been lucky.
+    failing = cv2.blur((lost & cells).astype(np.float32), (5, 5))
+    return np.asarray(
+        cells & (lost | (failing > _CROWDED * cv2.blur(cells.astype(np.float32), (5, 5))))
+    )
+
+
+def _errors(differences: list[Floats], sigma_px: float) -> Floats:
+    """For each cell, nearer to its worst than to its mean."""
+    squares = squared_norm([blur(plane, sigma_px) for plane in differences])
+    return np.sqrt(np.sqrt(by_cell(np.square(cv2.blur(squares, (CELL_PX // 2,) * 2)))))
+
+
+def _grain(pixels: Image) -> Floats:
+    plane = luma(appearance(pixels))
+    return np.sqrt(by_cell(np.square(plane - blur(plane, 2)))) + np.float32(0.01)

@@ -1,0 +1,46 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import texsight as ts
+
+
+def test_a_round_trip_shows_what_is_synthesized(texsight):
+    ts.write_image("grass.png", ts.samples.photograph("grass")[:400, :400])
+    ts.write_image("keep.png", np.indices((400, 400))[0] < 20)
+    assert texsight("pack", "grass.png", "-o", "g.txs", "--keep", "keep.png")[0] == 0
+    status, out, _ = texsight("unpack", "g.txs", "-o", "g.png", "--mask", "m.png", "--json")
+    found, (record,) = ts.open_packed("g.txs"), json.loads(out)
+    assert (status, record["tqm"], record["synthesized"]) == (0, found.tqm, found.mask.mean())
+    assert_array_equal(ts.read_image("g.png"), found.image)
+    assert_array_equal(ts.read_image("m.png") > 0, found.mask)
+    assert found.mask.any()
+    assert not found.mask[:20].any()
+    for arguments, cause in (
+        (("unpack", "g.txs", "-o", "g.png"), "pass --force"),
+        (("unpack", "g.txs", "-o", "n.png", "--mask", "n.png"), "one name"),
+        (("unpack", "g.png", "-o", "n.png"), "not a .txs file"),
+        (("pack", "grass.png", "-o", "g.avif"), "must end in .txs"),
+    ):
+        status, _, (error,) = texsight(*arguments)
+        assert (status, cause in error) == (1, True)
+
+
+def test_folders_are_mirrored_and_a_bad_file_stops_nothing(texsight):
+    Path("art/sub").mkdir(parents=True)
+    for name in ("a.png", "a.tga", "sub/b.png"):
+        ts.write_image(f"art/{name}", ts.samples.photograph("brick")[:40, :50])
+    assert texsight("pack", "art", "-o", "packed", "--workers", 1)[0] == 0
+    Path("packed/cut.txs").write_bytes(Path("packed/sub/b.txs").read_bytes()[:-1])
+    status, _, (error,) = texsight("unpack", "packed", "-o", "back")
+    assert (status, "cut.txs: it is truncated" in error) == (1, True)
+    names = {path.as_posix() for path in Path("back").rglob("*.png")}
+    assert names == {"back/a.png.png", "back/a.tga.png", "back/sub/b.png"}
+
+
+@pytest.mark.parametrize("verb", ["pack", "unpack"])
+def test_the_help_warns_first(texsight, verb):
+    assert "not the original pixels" in texsight(verb, "--help")[1].split("\n\n")[1]
