@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from texsight.cli.listing import AsCsv, AsJson, Style, print_table, streamed, style_of
+from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
 from texsight.cli.options import (
     Bits,
     Display,
@@ -18,7 +18,7 @@ from texsight.cli.options import (
     parsed_options,
     target_of,
 )
-from texsight.cli.terminal import progress_bar, say, say_written
+from texsight.cli.terminal import say, say_written
 from texsight.coding import CODECS, DEFAULT_METRIC, ROLES
 from texsight.imaging.displays import EVERYDAY_DISPLAY
 from texsight.quality import METRICS
@@ -93,12 +93,10 @@ def compress(
     """
     from texsight.report.compressing import compress_files
 
-    style = style_of(as_json, as_csv)
-    with (
-        streamed(style, flat=_flat, paths=["file", "output"]) as add,
-        progress_bar("Compressing") as progress,
-    ):
-        survey = compress_files(
+    survey = run_and_list(
+        "Compressing",
+        style_of(as_json, as_csv),
+        lambda progress, add: compress_files(
             paths,
             output,
             names_in(formats) or "auto",
@@ -117,10 +115,11 @@ def compress(
             scheduler=scheduler,
             progress=progress,
             on_record=add,
-        )
-    if style is Style.TABLE:
-        rows = [_brief(record) for record in survey.records]
-        print_table(rows, words=["output", "role", "setting", "judged by"])
+        ),
+        _brief,
+        words=["output", "role", "setting", "judged by"],
+        flat=_flat,
+    )
     _say_totals(survey.records)
     say_written(report, had_results=bool(survey.records))
     if survey.failures:

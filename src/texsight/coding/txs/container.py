@@ -45,7 +45,14 @@ def to_bytes(plan: Plan) -> bytes:
     channels = works[0].guide.shape[2] if works else 0
     tqm = plan.tqm or (math.nan, math.nan)
     header = _HEADER.pack(
-        MAGIC, VERSION, *plan.size, plan.is_data, len(works), channels, *tqm, len(plan.picture)
+        MAGIC,
+        VERSION,
+        *plan.size,
+        plan.is_data + 2 * plan.is_grey,
+        len(works),
+        channels,
+        *tqm,
+        len(plan.picture),
     )
     content = header + plan.picture + (side_information(works) if works else b"")
     return content + _CHECKSUM.pack(zlib.crc32(content))
@@ -105,7 +112,7 @@ def from_bytes(data: bytes) -> Plan:
 
 
 def _plan(content: memoryview) -> Plan:
-    _, version, height, width, is_data, count, channels, *tqm, length = _HEADER.unpack_from(content)
+    _, version, height, width, flags, count, channels, *tqm, length = _HEADER.unpack_from(content)
     check_size(height, width)
     picture, rest = content[_HEADER.size :][:length], content[_HEADER.size + length :]
     _require(version == VERSION and len(picture) == length, "its header is wrong")
@@ -120,7 +127,8 @@ def _plan(content: memoryview) -> Plan:
     return Plan(
         size=(height, width),
         picture=bytes(picture),
-        is_data=bool(is_data),
+        is_data=bool(flags & 1),
+        is_grey=bool(flags & 2),
         tqm=numbers,
         patchworks=works,
     )

@@ -69,7 +69,13 @@ def pack(
     plain = compress_subject(subject, settings, judges_for(settings))
     tqm = signature(pixels, "tqm").numbers if min(size) >= MIN_SIDE_PX else ()
     simple = to_bytes(
-        Plan(size=size, picture=plain.data, is_data=subject.role != "colour", tqm=tqm)
+        Plan(
+            size=size,
+            picture=plain.data,
+            is_data=subject.role != "colour",
+            is_grey=subject.is_grey,
+            tqm=tqm,
+        )
     )
     if target == "lossless" or not _may_synthesize(subject):
         return simple

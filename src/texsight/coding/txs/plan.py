@@ -58,6 +58,8 @@ class Plan:
     """A standard image file, blank where a patchwork goes."""
     is_data: bool = False
     """Whether the picture is a map to which its colour profile, if any, does not apply."""
+    is_grey: bool = False
+    """Whether it is grey, though its format may store it as colour."""
     tqm: tuple[float, ...]
     """The original's regularity and granularity, as in the thesis; none if it is tiny."""
     patchworks: tuple[Patchwork, ...] = ()

@@ -10,7 +10,7 @@ from texsight.coding.txs.container import MAGIC, from_bytes
 from texsight.coding.txs.painting import coverage, paint
 from texsight.coding.txs.plan import Plan
 from texsight.errors import FileError, ImageError
-from texsight.imaging.arrays import Image
+from texsight.imaging.arrays import Image, has_alpha
 from texsight.imaging.drawing import Picture, preview
 from texsight.imaging.entry import MIN_SIDE_PX
 from texsight.imaging.formats import SIGNATURE_BYTES, identify
@@ -115,4 +115,6 @@ def _picture(plan: Plan) -> Image:
         raise FileError(f"its picture is damaged ({str(error).partition(': ')[2]})") from None
     if picture.shape[:2] != plan.size:
         raise FileError("it is damaged (its picture has another size than it states)")
+    if plan.is_grey and np.atleast_3d(picture).shape[2] > 2:
+        return picture.take([1, 3] if has_alpha(picture) else 1, axis=2)
     return picture
