@@ -3,7 +3,7 @@
 python benchmarks/scaling.py DATA
 """
 
-import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,16 +19,21 @@ sys.path.append(str(Path(__file__).parent.parent / "tests" / "helpers"))
 from loopback import dask_cluster
 
 MANY = 100_000
+# A child's getrusage would report the peak of this process, which it inherits.
+PROGRAM = """
+import atexit, pathlib, sys
+from texsight.cli.app import main
+atexit.register(lambda: print(pathlib.Path("/proc/self/status").read_text(), file=sys.stderr))
+main()
+"""
 
 
 def command(*arguments: object) -> tuple[float, float]:
-    """The whole command's wall seconds, and the peak megabytes of its largest process."""
-    line = [sys.executable, "-m", "texsight", "compress", "--csv", *map(str, arguments)]
+    """The whole command's wall seconds, and the peak megabytes of the calling process."""
+    line = [sys.executable, "-c", PROGRAM, "compress", "--csv", *map(str, arguments)]
     start = time.perf_counter()
-    process = subprocess.Popen(line, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    ended = subprocess.run(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    return time.perf_counter() - start, int(re.search(rb"VmHWM:\s*(\d+)", ended.stderr)[1]) / 1024
 
 
 def tree(folder: Path) -> dict[Path, bytes]:
@@ -68,11 +73,11 @@ def sizes(scratch: Path) -> None:
     rows.append([f"{MANY:,} files of 16 px, as PNG", *command(*many)])
     rows.append(["The same again, all skipped", *command(*many)])
     with dask_cluster(2) as cluster:
-        rows.append(
-            ["The same on Dask", *command(*many, "--force", "--scheduler", cluster.address)]
-        )
+        some = (scratch / "many" / str(number) for number in range(5))
+        on_dask = "-o", scratch / "some", "--format", "png", "--scheduler", cluster.address
+        rows.append(["5,000 of them on Dask", *command(*some, *on_dask)])
     cells = ([name, f"{seconds:.1f}", f"{megabytes:.0f} MB"] for name, seconds, megabytes in rows)
-    publish("compress-sizes", ["Whole command", "Seconds", "Largest process"], cells)
+    publish("compress-sizes", ["Whole command", "Seconds", "Memory of the caller"], cells)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,10 @@ A line counts as finished work only while its file has the content that it state
 import hashlib
 import json
 import os
+import sys
 from collections import defaultdict
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -46,7 +48,7 @@ class Manifest:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._path = folder, folder / NAME
-        self._texts: dict[str, dict[str, str]] = defaultdict(dict)  # By source, then by output.
+        self._texts: dict[str, dict[str, bytes]] = defaultdict(dict)  # By source, then by output.
         self.report_sha256: str | None = None
         self._read()
 
@@ -54,36 +56,40 @@ class Manifest:
         return list(self._texts)
 
     def lines_of(self, source: str) -> list[Line]:
-        return [Line(**json.loads(text)) for text in self._texts.get(source, {}).values()]
+        texts = self._texts.get(source, {}).values()
+        return [Line(**json.loads(text, object_pairs_hook=_sharing_keys)) for text in texts]
 
     def add(self, line: Line) -> None:
-        text = json.dumps(line._asdict())
-        with write_errors(self._path), self._path.open("a", encoding="ascii") as file:
-            file.write(f"{text}\n")
+        text = json.dumps(line._asdict()).encode()
+        with write_errors(self._path), self._path.open("ab") as file:
+            file.write(text + b"\n")
         self._texts[line.source][line.output] = text
 
     def tidy(self) -> None:
         """Leave one line for each output that exists, in an order that no run's timing changes."""
-        before = self._read()
+        self._read()
         header = _FORMAT.text({"report_sha256": self.report_sha256} if self.report_sha256 else {})
         texts = sorted(text for each in self._texts.values() for text in each.values())
-        after = "\n".join([header, *texts, ""]).encode()
-        if after != before:
-            write_whole(self._path, after)
+        content = b"\n".join([header.encode(), *texts, b""])
+        if hashlib.sha256(content).hexdigest() != sha256_of(self._path):
+            write_whole(self._path, content)
 
-    def _read(self) -> bytes:
+    def _read(self) -> None:
         self._texts.clear()
         if not os.path.exists(self._path):  # noqa: PTH110
-            return b""
+            return
         header = _FORMAT.load(self._path, dict, first_line=True)
         self.report_sha256 = self.report_sha256 or header.get("report_sha256")
-        content = self._path.read_bytes()
-        for text in content.decode("ascii", "replace").splitlines()[1:]:
-            with suppress(TypeError, ValueError):  # A kill or a full disk may cut the last line.
-                line = Line(**json.loads(text))
-                if _stays_inside(line.output) and os.path.exists(self._folder / line.output):  # noqa: PTH110
-                    self._texts[line.source][line.output] = text
-        return content
+        with self._path.open("rb") as file:
+            for text in islice(file, 1, None):
+                with suppress(TypeError, ValueError):  # A kill or a full disk may cut the last one.
+                    line = Line(**json.loads(text))
+                    if _stays_inside(line.output) and os.path.exists(self._folder / line.output):  # noqa: PTH110
+                        self._texts[line.source][line.output] = text.rstrip()
+
+
+def _sharing_keys(pairs: list[tuple[str, object]]) -> Record:
+    return {sys.intern(key): value for key, value in pairs}
 
 
 def _stays_inside(output: str) -> bool:
