@@ -38,6 +38,13 @@ def test_jpeg_xl_is_lossless_srgb_and_states_its_size(tmp_path, noise, shape, dt
     assert jpegxl._size(jpegxl._start_of_codestream(io.BytesIO(content))) == shape
 
 
+def test_a_jpeg_xl_of_a_few_bytes_is_read():
+    flat = np.full((27, 27, 3), 200, np.uint8)
+    content = imagecodecs.jpegxl_encode(flat, lossless=True)
+    assert len(content) < 128
+    assert_array_equal(decode_image(content), flat, strict=True)
+
+
 @pytest.mark.parametrize("name", ["jpeg", "avif"])
 def test_chroma_is_subsampled_only_when_asked(name):
     stripes = np.tile(np.uint8([[255, 0, 0], [0, 130, 0]]), (32, 16, 1))

@@ -8,15 +8,21 @@ import struct
 from fractions import Fraction
 from typing import BinaryIO
 
+import imagecodecs
+
 from texsight.imaging.arrays import check_size
 from texsight.imaging.decoders.graphics import opened, read_pixels
 from texsight.imaging.decoders.stored import Stored
 
+_PROBED_BYTES = 128  # OpenImageIO takes a shorter file, such as a flat colour, for a damaged one.
 _RATIOS = [Fraction(ratio) for ratio in ("1", "6/5", "4/3", "3/2", "16/9", "5/4", "2")]
 
 
 def jpegxl(file: BinaryIO) -> Stored:
     check_size(*_size(_start_of_codestream(file)))
+    file.seek(0)
+    if len(start := file.read(_PROBED_BYTES)) < _PROBED_BYTES:  # Too short for an ICC profile, too.
+        return Stored(imagecodecs.jpegxl_decode(start, numthreads=1))
     with opened(file, "jpegxl") as source:
         profile = source.spec().getattribute("ICCProfile")
         return Stored(read_pixels(source), profile=None if profile is None else bytes(profile))
