@@ -6,11 +6,12 @@ from typing import Annotated, Any
 import typer
 
 import texsight as ts
-from texsight.cli.listing import AsCsv, AsJson, Style, print_table, streamed, style_of
+from texsight.cli.listing import AsCsv, AsJson, print_table, run_and_list, style_of
 from texsight.cli.options import Force, Paths, Report, Scheduler, Workers
-from texsight.cli.terminal import progress_bar, say_written
+from texsight.cli.terminal import say_written
 from texsight.structure import GRANULARITY_METHODS, REGULARITY_METHODS
 
+_WORDS = "file", "kind"
 _LATTICE_COLUMNS = "lattice_dy1", "lattice_dx1", "lattice_dy2", "lattice_dx2"
 
 
@@ -35,9 +36,10 @@ def analyze(
     (higher is finer), the size of its primitive and its lattice. A bad file is reported, the rest
     go on, and the exit status is 1.
     """
-    style = style_of(as_json, as_csv)
-    with streamed(style, flat=_flat, paths=["file"]) as add, progress_bar("Analyzing") as progress:
-        survey = ts.analyze_files(
+    survey = run_and_list(
+        "Analyzing",
+        style_of(as_json, as_csv),
+        lambda progress, add: ts.analyze_files(
             paths,
             report=report,
             force=force,
@@ -47,9 +49,11 @@ def analyze(
             granularity_method=granularity_method,
             progress=progress,
             on_record=add,
-        )
-    if style is Style.TABLE:
-        print_analyses(survey.records)
+        ),
+        _brief,
+        words=_WORDS,
+        flat=_flat,
+    )
     say_written(report, had_results=bool(survey.records))
     if survey.failures:
         raise typer.Exit(1)
@@ -57,7 +61,7 @@ def analyze(
 
 def print_analyses(records: list[dict[str, Any]]) -> None:
     """The main figures, for people."""
-    print_table([_brief(record) for record in records], words=["file", "kind"])
+    print_table([_brief(record) for record in records], words=_WORDS)
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:

@@ -18,7 +18,8 @@ _FAINT = 0.025  # One that matters nowhere.
 _HIDDEN, _HIDDEN_IF_USUAL = 4.5, 14.0  # As multiples of the cover.
 _UNUSUAL = 1.6  # Times the error that nine in ten of a material's cells stay under.
 # In a scene, at each scale in pixels: what is allowed, between two bounds, is twice the median.
-_IN_A_SCENE = {1.5: (_FAINT, 0.082), 3.0: (0.018, 0.05)}
+_FINE_PX = 1.5
+_IN_A_SCENE = {_FINE_PX: (_FAINT, 0.082), 3.0: (0.018, 0.05)}
 _MISPRINT = 0.3  # Of the print's contrast.
 _CROWDED = 0.35
 _SMUDGE = 1.6  # A ratio of contrasts.
@@ -48,7 +49,7 @@ def spoilt(
     """Among `cells`. In a material, primitives may differ as much as they usually do."""
     difference: Image = (painted.astype(np.float32) - original) / 255
     planes = opponent_planes(difference if difference.shape[2] == 3 else difference[..., 0])
-    errors = _errors(planes, 1.5)
+    errors = _errors(planes, _FINE_PX)
     lost = errors > np.maximum(_HIDDEN * cover.calm, _FAINT)
     # Judged over several cells, since some letters will match by chance.
     fine = by_cell(np.square(blur(planes[0], 0.7) - blur(planes[0], 4)))
@@ -63,8 +64,8 @@ def spoilt(
         )
         return np.asarray(cells & (lost & (errors > usual) | misprinted))
     for sigma_px, bounds in _IN_A_SCENE.items():
-        errors = _errors(planes, sigma_px)
-        lost |= errors > np.clip(2 * np.median(errors[cells]), *bounds)
+        found = errors if sigma_px == _FINE_PX else _errors(planes, sigma_px)
+        lost |= found > np.clip(2 * np.median(found[cells]), *bounds)
     change = np.abs(np.log(_grain(painted) / _grain(original)))
     lost |= change > np.log(_SMUDGE)
     # Where most of a neighbourhood fails, what passes has only been lucky.
