@@ -19,8 +19,9 @@ import texsight as ts
 from texsight.attention import SALIENCY_MODELS
 from texsight.batch.running import Batch
 from texsight.cli.saliency import models_in
-from texsight.report.gaze.looks import Setup, study_of
-from texsight.report.gaze.scoring import MEASURES, contest_of
+from texsight.gaze.contest import MEASURES
+from texsight.jobs.gaze.looks import Setup, study_of
+from texsight.jobs.gaze.score import contest_of
 
 OSIE_PPD = 24
 DISPLAYS = 24

@@ -1,11 +1,13 @@
 """Time and memory, on one thread."""
 
+import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import cv2
 from threadpoolctl import threadpool_limits
@@ -30,6 +32,13 @@ def process_s(*arguments: object, repeats: int = 5) -> float:
     command = [sys.executable, *map(str, arguments)]
     job = partial(subprocess.run, command, check=True, capture_output=True)
     return best_ms(job, repeats, time.perf_counter) / 1000
+
+
+def kilobytes(name: str, *, reset: bool = False) -> int:
+    """A figure of this process's memory, on Linux. `reset` forgets the peak so far."""
+    if reset:
+        Path("/proc/self/clear_refs").write_text("5")
+    return int(re.search(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
 def extra_mb(set_up: str, statement: str) -> float:

@@ -28,14 +28,14 @@ from .imaging.writing import write_image as write_image
 from .inspection.inspecting import Inspection as Inspection
 from .inspection.inspecting import inspect as inspect
 from .inspection.standards import Standard as Standard
+from .jobs.analyze import analyze_files as analyze_files
+from .jobs.compare import compare_files as compare_files
+from .jobs.compress import compress_files as compress_files
 from .quality.comparison import Comparison as Comparison
 from .quality.comparison import compare as compare
 from .quality.degrading import degrade as degrade
 from .quality.signatures import Signature as Signature
 from .quality.signatures import signature as signature
-from .report.comparing import compare_files as compare_files
-from .report.compressing import compress_files as compress_files
-from .report.survey import analyze_files as analyze_files
 from .retrieval.indexing import Indexed as Indexed
 from .retrieval.indexing import index as index
 from .retrieval.searching import Index as Index

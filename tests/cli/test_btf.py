@@ -8,8 +8,8 @@ from btfs import pebbles
 import texsight as ts
 from texsight.btf import stimuli
 from texsight.btf.responses import VARIANTS
-from texsight.report.btf import experiment
-from texsight.report.btf.accuracy import accuracy_of
+from texsight.jobs.btf import experiment
+from texsight.jobs.btf.accuracy import accuracy_of
 from texsight.tables.reading import read_table
 
 

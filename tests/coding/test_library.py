@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 
 import texsight as ts
 from texsight.batch.inputs import caseless
+from texsight.batch.naming import stems_of
 from texsight.coding import destinations
 from texsight.coding import library as module
 from texsight.coding.manifest import NAME
-from texsight.coding.naming import stems_of
 
 
 def run(paths="art", output="web", format="jpeg", **options):

@@ -14,6 +14,9 @@ from texsight.imaging.drawing import Picture
 
 QUADRANTS = "top-left", "top-right", "bottom-left", "bottom-right"
 
+Cell = tuple[str, str]
+"""A material and a filter."""
+
 
 class Trial(NamedTuple):
     stimulus: int

@@ -64,7 +64,7 @@ def compare(
     together by name, whatever their suffixes. The map and the limits are those of the first metric.
     A bad file is reported, the rest go on, and the exit status is 1.
     """
-    from texsight.report.comparing import compare_files, metrics_for
+    from texsight.jobs.compare import compare_files, metrics_for
 
     style = style_of(as_json, as_csv)
     names = metrics_for(reference, names_in(metrics))

@@ -91,7 +91,7 @@ def compress(
     mirrored, and a second run skips finished work. A bad file is reported, the rest go on, and the
     exit status is 1.
     """
-    from texsight.report.compressing import compress_files
+    from texsight.jobs.compress import compress_files
 
     survey = run_and_list(
         "Compressing",

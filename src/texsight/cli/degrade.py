@@ -10,7 +10,7 @@ from texsight.cli.terminal import say
 from texsight.quality import DEGRADATIONS
 
 if TYPE_CHECKING:
-    from texsight.report.degrading import Step
+    from texsight.jobs.degrade import Step
 
 _SHORT_OF_THE_RATE = 0.9
 
@@ -53,7 +53,7 @@ def degrade(
     the exit status is 1.
     """
     from texsight.batch.running import Batch
-    from texsight.report.degrading import degrade_files
+    from texsight.jobs.degrade import degrade_files
 
     style = style_of(as_json, as_csv)
     steps = [step_of(text) for text in degradations]

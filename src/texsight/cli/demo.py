@@ -17,7 +17,7 @@ def demo(
     force: Annotated[bool, typer.Option("--force", help="Replace files that differ.")] = False,
 ) -> None:
     """Analyze, compare and synthesize the bundled samples."""
-    from texsight.report.demo import ANALYSIS, COMPARISON, SYNTHESES, write_demo
+    from texsight.jobs.demo import ANALYSIS, COMPARISON, SYNTHESES, write_demo
 
     with progress_bar("Measuring") as progress:
         analyzed, compared = write_demo(folder, force=force, progress=progress)

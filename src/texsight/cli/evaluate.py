@@ -60,8 +60,8 @@ def evaluate(
     metric's PLCC after a logistic fit and its SROCC, with intervals and p-values, then RMSE and
     MAE. A bad pair is reported, the rest go on, and the exit status is 1.
     """
-    from texsight.report.evaluating import evaluate_table
-    from texsight.report.ratings import Columns
+    from texsight.jobs.evaluate import evaluate_table
+    from texsight.jobs.ratings import Columns
 
     style = style_of(as_json, as_csv)
     columns = Columns(

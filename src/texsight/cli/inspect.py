@@ -35,7 +35,7 @@ def inspect(
     is 0 if all are sound, 3 if one has a flaw, and 1 if one could not be inspected.
     """
     from texsight.batch.running import Batch
-    from texsight.report.flaws import inspect_files
+    from texsight.jobs.inspect import inspect_files
 
     survey = run_and_list(
         "Inspecting",

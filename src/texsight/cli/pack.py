@@ -39,7 +39,7 @@ def pack(
     evidence. A bad file is reported, the rest go on, and the exit status is 1.
     """
     from texsight.batch.running import Batch
-    from texsight.report.packing import pack_files
+    from texsight.jobs.pack import pack_files
 
     options = {"target": target_of(target or DEFAULT_TARGET), "display": display, "bits": bits}
     survey = run_and_list(

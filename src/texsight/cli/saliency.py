@@ -9,7 +9,7 @@ from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
 from texsight.cli.options import Force, Paths, Scheduler, Workers, parsed_options
 
 if TYPE_CHECKING:
-    from texsight.report.saliency import Model
+    from texsight.jobs.saliency import Model
 
 Models = Annotated[
     list[str] | None,
@@ -41,7 +41,7 @@ def saliency(
     reported, the rest go on, and the exit status is 1.
     """
     from texsight.batch.running import Batch
-    from texsight.report.saliency import saliency_files
+    from texsight.jobs.saliency import saliency_files
 
     chosen = models_in(models or [SALIENCY_MODELS.default])
     survey = run_and_list(
@@ -64,7 +64,7 @@ def saliency(
 
 def models_in(texts: list[str]) -> "list[Model]":
     """Each text is NAME:OPTION=VALUE,... or names between commas."""
-    from texsight.report.saliency import Model
+    from texsight.jobs.saliency import Model
 
     models = {}
     for text in texts:

@@ -31,7 +31,7 @@ def segment(
     is reported, the rest go on, and the exit status is 1.
     """
     from texsight.batch.running import Batch
-    from texsight.report.segmenting import segment_files
+    from texsight.jobs.segment import segment_files
 
     survey = run_and_list(
         "Segmenting",

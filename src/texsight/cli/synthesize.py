@@ -53,7 +53,7 @@ def synthesize(
 
     Prints the method that was used, why, and how closely the result resembles the exemplar.
     """
-    from texsight.report.synthesizing import synthesize_file
+    from texsight.jobs.synthesize import synthesize_file
 
     with spinner("Synthesizing"):
         record = synthesize_file(

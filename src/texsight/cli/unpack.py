@@ -32,7 +32,7 @@ def unpack(
     the exit status is 1.
     """
     from texsight.batch.running import Batch
-    from texsight.report.packing import unpack_files
+    from texsight.jobs.pack import unpack_files
 
     survey = run_and_list(
         "Unpacking",

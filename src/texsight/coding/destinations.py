@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from texsight.batch.inputs import find_images, outside
+from texsight.batch.naming import places_of, stems_of, without_suffix
 from texsight.batch.outcomes import Failure, Record
 from texsight.coding.manifest import Line, Manifest, sha256_of
-from texsight.coding.naming import places_of, stems_of, without_suffix
 from texsight.coding.results import Compressed
 from texsight.errors import FileError, OptionError
 from texsight.imaging.outputs import (

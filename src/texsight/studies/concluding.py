@@ -6,7 +6,7 @@ from pathlib import Path
 from texsight.batch.running import Batch
 from texsight.errors import OptionError
 from texsight.imaging.outputs import write_whole
-from texsight.report.gaze.looks import Setup, study_of
+from texsight.jobs.gaze.looks import Setup, study_of
 from texsight.report.pages import check_report
 from texsight.studies.collected import collected
 from texsight.studies.database import FILE, Study

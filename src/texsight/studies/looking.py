@@ -9,8 +9,8 @@ import numpy as np
 from texsight.batch.inputs import caseless
 from texsight.batch.outcomes import Record
 from texsight.errors import FileError
-from texsight.report.gaze.describing import statistics_of
-from texsight.report.gaze.looks import Look
+from texsight.jobs.gaze.describe import statistics_of
+from texsight.jobs.gaze.looks import Look
 from texsight.statistics.correlation import MIN_COUNT, p_value, pearson
 from texsight.studies.responses import Item
 from texsight.tables.table import listed

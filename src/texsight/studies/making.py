@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from texsight.batch.catalogue import Catalogue
+from texsight.batch.mirroring import Mirror
 from texsight.batch.outcomes import Failure
 from texsight.batch.running import Batch
 from texsight.errors import FileError, ImageError, OptionError
@@ -19,8 +21,6 @@ from texsight.imaging.outputs import make_folder, write_errors
 from texsight.imaging.writing import write_image
 from texsight.options import check_choice, check_whole
 from texsight.quality.degrading import degrade
-from texsight.report.catalogue import Catalogue
-from texsight.report.mirroring import Mirror
 from texsight.studies import database
 from texsight.studies.database import Stimulus, Study, image_path
 from texsight.studies.designs import DESIGNS, REFERENCE

@@ -10,8 +10,8 @@ from texsight.batch.outcomes import Failure, Record
 from texsight.batch.pairs import Pair
 from texsight.batch.running import Batch
 from texsight.imaging.entry import as_image
+from texsight.jobs.pairs import score_pairs
 from texsight.quality import METRICS
-from texsight.report.rated_pairs import score_pairs
 from texsight.statistics.correlation import MIN_COUNT, pearson
 from texsight.statistics.evaluation import Evaluation, evaluate
 from texsight.structure import GRANULARITY_METHODS, REGULARITY_METHODS

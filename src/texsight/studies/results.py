@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from texsight.batch.outcomes import Failure, Record
 from texsight.batch.running import Batch
 from texsight.errors import OptionError
+from texsight.jobs.gaze.looks import Look
 from texsight.quality import METRICS
-from texsight.report.gaze.looks import Look
 from texsight.statistics.evaluation import Evaluation
 from texsight.studies.accuracy import accuracies, judged_observers
 from texsight.studies.designs import OVERALL, PROPERTIES

@@ -47,7 +47,7 @@ def compress(
     """
     from rich.filesize import decimal
 
-    from texsight.report.btf.compressing import compress_file
+    from texsight.jobs.btf.compress import compress_file
 
     settings = {
         "target": target_of(target or DEFAULT_TARGET),

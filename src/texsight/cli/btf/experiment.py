@@ -39,7 +39,7 @@ def experiment(
     observers.
     """
     from texsight.batch.running import Batch
-    from texsight.report.btf.experiment import run_experiment
+    from texsight.jobs.btf.experiment import run_experiment
 
     style = style_of(as_json, as_csv)
     with progress_bar("Rendering and describing") as progress:

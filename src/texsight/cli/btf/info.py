@@ -25,7 +25,7 @@ def info(
     """Show a BTF's size and directions, and draw a contact sheet."""
     from rich.filesize import decimal
 
-    from texsight.report.btf.describing import describe_file
+    from texsight.jobs.btf.info import describe_file
 
     with progress_bar("Reading") as progress:
         record = describe_file(source, sheet=sheet, check=check, force=force, progress=progress)

@@ -36,7 +36,7 @@ def render(
     force: Force = False,
 ) -> None:
     """Render a plane, or with --cube the cube of Filip et al."""
-    from texsight.report.btf.rendering import render_file
+    from texsight.jobs.btf.render import render_file
 
     if cube is None and (masks or size is not None):
         raise typer.BadParameter("--size and --masks are for a cube; add --cube, such as IRB")

@@ -11,7 +11,7 @@ from texsight.cli.options import Force, Scheduler, Workers
 from texsight.cli.terminal import progress_bar
 
 if TYPE_CHECKING:
-    from texsight.report.gaze.looks import Look, Setup, Study
+    from texsight.jobs.gaze.looks import Look, Setup, Study
 
 _WORDS = "observer", "stimulus", "output"
 
@@ -28,7 +28,7 @@ def fixations(
 
     They are in the recording's pixels, or with --images in each image's, less those off it.
     """
-    from texsight.report.gaze.describing import fixation_rows
+    from texsight.jobs.gaze.describe import fixation_rows
 
     style = style_of(as_json, as_csv)
     study, groups = _grouped(setup, recordings, workers, scheduler)
@@ -52,7 +52,7 @@ def stats(
 
     Prints their number and total time in a mean trial, and their mean duration.
     """
-    from texsight.report.gaze.describing import statistics_of
+    from texsight.jobs.gaze.describe import statistics_of
 
     style = style_of(as_json, as_csv)
     study, groups = _grouped(setup, recordings, workers, scheduler)
@@ -74,8 +74,8 @@ def maps(
 ) -> None:
     """Draw each image's mask, density, heat map and scan paths."""
     from texsight.batch.running import Batch
-    from texsight.report.gaze.describing import draw_maps
-    from texsight.report.gaze.looks import study_of
+    from texsight.jobs.gaze.describe import draw_maps
+    from texsight.jobs.gaze.looks import study_of
 
     style = style_of(as_json, as_csv)
     with progress_bar("Drawing") as progress:
@@ -90,8 +90,8 @@ def _grouped(
     setup: "Setup", recordings: list[str], workers: int | None, scheduler: str | None
 ) -> "tuple[Study, dict[str, list[Look]]]":
     from texsight.batch.running import Batch
-    from texsight.report.gaze.describing import by_stimulus
-    from texsight.report.gaze.looks import study_of
+    from texsight.jobs.gaze.describe import by_stimulus
+    from texsight.jobs.gaze.looks import study_of
 
     with progress_bar("Reading") as progress:
         batch = Batch(workers, scheduler, progress)

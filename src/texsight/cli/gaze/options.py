@@ -12,7 +12,7 @@ from texsight.cli.terminal import say
 from texsight.gaze.presets import DEFAULT_PRESET, EYES, PLACEMENTS, PRESETS
 
 if TYPE_CHECKING:
-    from texsight.report.gaze.looks import Setup, Study
+    from texsight.jobs.gaze.looks import Setup, Study
 
 Recordings = Annotated[
     list[str],
@@ -57,7 +57,7 @@ def _setup(
     encoding: Annotated[str | None, _option("NAME", "If neither Unicode nor Western.")] = None,
 ) -> "Setup":
     from texsight.gaze.screens import Screen
-    from texsight.report.gaze.looks import Setup
+    from texsight.jobs.gaze.looks import Setup
 
     for text in (each for each in (screen, screen_cm) if each and each.strip(" .0123456789") == ""):
         raise typer.BadParameter(f"cannot read the screen's size {text!r}; write WxH")

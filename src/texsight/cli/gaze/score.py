@@ -11,7 +11,7 @@ from texsight.cli.saliency import Models, models_in
 from texsight.cli.terminal import progress_bar, say, say_written
 
 if TYPE_CHECKING:
-    from texsight.report.gaze.looks import Setup
+    from texsight.jobs.gaze.looks import Setup
 
 _THESIS_MODELS = ["gbvs", "gbvs:center_bias=false", "all"]
 
@@ -44,8 +44,8 @@ def score(
     reported, the rest go on, and the exit status is 1.
     """
     from texsight.batch.running import Batch
-    from texsight.report.gaze.looks import study_of
-    from texsight.report.gaze.scoring import contest_of, reference_of
+    from texsight.jobs.gaze.looks import study_of
+    from texsight.jobs.gaze.score import contest_of, reference_of
 
     style, stored = style_of(as_json, as_csv), named_values(maps)
     chosen = models_in(models or _THESIS_MODELS)
@@ -68,7 +68,7 @@ def score(
 
 
 def _brief(record: dict[str, Any]) -> dict[str, str]:
-    from texsight.report.gaze.scoring import MEASURES
+    from texsight.gaze.contest import MEASURES
 
     row: dict[str, str] = {name: record[name] for name in ("file", "model") if name in record}
     for name, title in MEASURES.items():

@@ -12,7 +12,7 @@ from texsight.quality import METRICS
 from texsight.studies.designs import TABLES
 
 if TYPE_CHECKING:
-    from texsight.report.gaze.looks import Setup
+    from texsight.jobs.gaze.looks import Setup
 
 
 def results(

@@ -1,9 +1,10 @@
-"""Scores for the pairs of images that a table lists."""
+"""Pairs of files, by several metrics."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +12,34 @@ from numpy.typing import NDArray
 from texsight.batch.outcomes import Failure, Partial
 from texsight.batch.pairs import Pair
 from texsight.batch.running import Batch
-from texsight.report.scoring import score_pair
+from texsight.errors import TexsightError
+from texsight.imaging.arrays import Image
+from texsight.imaging.entry import as_image
+from texsight.quality.comparison import Comparison, compare
+from texsight.quality.signatures import Signature
 from texsight.statistics.correlation import Values
 from texsight.tables.table import Table
+
+Plan = Mapping[str, Mapping[str, Any]]
+"""Each metric's options, by its name."""
+
+Scored = tuple[Image | Signature, Image, dict[str, Comparison]]
+"""The reference, the test, and what each metric that took them found."""
+
+
+def score_pair(pair: Pair, plan: Plan, signature: Signature | None = None) -> Partial[Scored]:
+    """A metric that refuses the pair does not lose the others' scores."""
+    try:
+        reference = signature or as_image(pair.reference)
+    except TexsightError as error:  # Told of the reference, so that many pairs tell it once.
+        return Partial(None, [Failure(pair.reference, str(error))])
+    test, found, failures = as_image(pair.test), {}, []
+    for metric, options in plan.items():
+        try:
+            found[metric] = compare(reference, test, metric, **options)
+        except TexsightError as error:
+            failures.append(Failure(pair.test, f"{pair.test}: no {metric} score: {error}"))
+    return Partial((reference, test, found) if found else None, failures)
 
 
 def pairs_of(

@@ -15,14 +15,14 @@ from texsight.btf.cube import SIZE_PX
 from texsight.btf.files import read
 from texsight.btf.names import CONDITIONS, FILTERS
 from texsight.btf.responses import VARIANTS, Reading, reading_of, responses_of
-from texsight.btf.stimuli import Trial, cubes_of, stimulus_of, trials_of
+from texsight.btf.stimuli import Cell, Trial, cubes_of, stimulus_of, trials_of
 from texsight.descriptors.pieces import Doubles
 from texsight.errors import FileError, OptionError
 from texsight.imaging.outputs import check_outputs, make_folder, write_errors, write_whole
 from texsight.imaging.writing import write_image
+from texsight.jobs.btf.accuracy import accuracy_of, file_name
 from texsight.options import check_whole
-from texsight.report.btf.accuracy import Cell, accuracy_of, file_name
-from texsight.report.btf.experiment_page import figure_of, page_of
+from texsight.report.btf_experiment import figure_of, page_of
 from texsight.statistics.correlation import pearson
 from texsight.tables.reading import read_table
 from texsight.tables.writing import csv_bytes

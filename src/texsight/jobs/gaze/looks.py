@@ -8,6 +8,7 @@ from itertools import compress
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
+from texsight.batch.catalogue import Catalogue
 from texsight.batch.inputs import caseless, find_images
 from texsight.batch.outcomes import Failure
 from texsight.batch.running import Batch
@@ -19,7 +20,6 @@ from texsight.gaze.screens import Screen
 from texsight.gaze.trials import Trial
 from texsight.imaging.outputs import FilePath
 from texsight.imaging.reading import read_image
-from texsight.report.catalogue import Catalogue
 from texsight.tables.table import listed
 
 _SUFFIXES = ".csv", ".tsv", ".asc"

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from texsight.batch.naming import places_of, stems_of
 from texsight.batch.outcomes import Record
 from texsight.batch.running import Batch
-from texsight.coding.naming import places_of, stems_of
 from texsight.gaze.truth import density, mask, scan_paths
 from texsight.imaging.arrays import Image
 from texsight.imaging.drawing import heat_map, shown_at
 from texsight.imaging.outputs import check_outputs, make_folder
 from texsight.imaging.reading import read_image
 from texsight.imaging.writing import write_image
-from texsight.report.gaze.looks import Look, Setup, Study, Viewed, viewed_images
+from texsight.jobs.gaze.looks import Look, Setup, Study, Viewed, viewed_images
 
 _ENDINGS = ".mask.png", ".density.png", ".heat.png", ".paths.png"
 

@@ -6,14 +6,11 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 
-from texsight.btf.stimuli import Trial
+from texsight.btf.stimuli import Cell, Trial
 from texsight.errors import FileError
 from texsight.tables.numbers import plain
 from texsight.tables.table import Table, listed, shown, spelling_of, words_of
 from texsight.tables.writing import as_given
-
-Cell = tuple[str, str]
-"""A material and a filter."""
 
 _ACCURACY = {"accuracy", "correct", "success"}
 _LEAST_CELLS = 3

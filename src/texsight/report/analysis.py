@@ -1,11 +1,15 @@
-"""One texture's part of the report: its pictures and the reason for its score."""
+"""The report of `analyze`: a contact sheet by regularity, then each texture's reasons."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from texsight.batch.outcomes import Failure
 from texsight.imaging.arrays import Image
 from texsight.imaging.drawing import heat_map
-from texsight.report.pages import embedded
+from texsight.imaging.outputs import FilePath
+from texsight.report.pages import embedded, failure_lines, render, short_names
 from texsight.structure.analysis import Analysis
 from texsight.structure.results import HYBRID_FROM
 from texsight.structure.salient import saliency_regularity
@@ -58,3 +62,21 @@ def _reason(structure: StructureRegularity) -> str:
     if structure.kind == "hybrid":
         return "Its primitives can be told apart, but they do not repeat in step."
     return "Nothing visible repeats, and no primitives stand clearly apart."
+
+
+def contact_sheet(
+    cards: Sequence[Card], failures: Sequence[Failure], *, named: Sequence[FilePath]
+) -> bytes:
+    """The page."""
+    ordered = sorted(cards, key=lambda card: -card.record["regularity"])
+    paths = [Path(card.record["file"]) for card in ordered]
+    names = short_names(paths + [failure.path for failure in failures], named)
+    return render(
+        "analysis.html",
+        textures=[
+            {"number": number, "name": names[Path(card.record["file"])], "card": card}
+            for number, card in enumerate(ordered, 1)
+        ],
+        failures=failure_lines(failures, names),
+        regular_repetition=CALIBRATION.regular_repetition,
+    )

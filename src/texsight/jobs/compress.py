@@ -18,7 +18,7 @@ from texsight.errors import FileError, OptionError
 from texsight.imaging.displays import EVERYDAY_DISPLAY, Display
 from texsight.imaging.formats import FORMAT_OF_SUFFIX, FORMATS
 from texsight.imaging.outputs import FilePath
-from texsight.report.savings import check_savings_report, savings_page
+from texsight.report.compression import check_savings_report, savings_page
 
 
 def compress_files(

@@ -11,12 +11,12 @@ from texsight.batch.outcomes import Failure, Progress
 from texsight.batch.running import Batch
 from texsight.errors import FileError, OptionError
 from texsight.imaging.outputs import check_output, write_whole
+from texsight.jobs.pairs import pairs_of, score_pairs
+from texsight.jobs.ratings import Columns, Plan, groups_of, look_alikes, plan_of
 from texsight.options import check_whole
 from texsight.quality import METRICS
 from texsight.report.agreement import Agreement, Entry, Rows, entry_of
 from texsight.report.pages import check_report
-from texsight.report.rated_pairs import pairs_of, score_pairs
-from texsight.report.ratings import Columns, Plan, groups_of, look_alikes, plan_of
 from texsight.statistics.correlation import MIN_COUNT, Values, usable
 from texsight.statistics.logistic import FEWEST_FOR_A_CURVE
 from texsight.tables.reading import read_table
@@ -111,8 +111,8 @@ def _check_outputs(
 def _write(agreement: Agreement, plot: Path | None, report: Path | None) -> None:
     if plot is None and report is None:
         return
-    from texsight.report.agreement_page import page_of  # Matplotlib is slow to load.
-    from texsight.report.agreement_plots import plot_of
+    from texsight.report.evaluation import page_of  # Matplotlib is slow to load.
+    from texsight.report.evaluation_plots import plot_of
 
     if plot is not None:
         write_whole(plot, plot_of(agreement, plot.suffix.lower()[1:]))

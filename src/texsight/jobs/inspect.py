@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from texsight.batch.inputs import find_images
+from texsight.batch.mirroring import Mirror
 from texsight.batch.outcomes import OnRecord, Record, Survey
 from texsight.batch.running import Batch
 from texsight.imaging.outputs import check_outputs, make_folder
@@ -15,7 +16,6 @@ from texsight.imaging.writing import write_image
 from texsight.inspection.inspecting import inspect
 from texsight.inspection.standards import Standard
 from texsight.options import check_positive
-from texsight.report.mirroring import Mirror
 
 _ENDINGS = ".flaws.png", ".flaws.heat.png", ".flaws.mask.png"
 _WHITE_HEAT = 4

@@ -11,9 +11,8 @@ from texsight.batch.outcomes import OnRecord, Progress, Record, Survey
 from texsight.batch.running import Batch
 from texsight.imaging.entry import as_image
 from texsight.imaging.outputs import FilePath, write_whole
-from texsight.report.cards import Card, card_of
+from texsight.report.analysis import Card, card_of, contact_sheet
 from texsight.report.pages import check_report
-from texsight.report.sheet import contact_sheet
 from texsight.structure import GRANULARITY_METHODS, REGULARITY_METHODS
 from texsight.structure.analysis import Analysis, analyze
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from texsight.report.agreement import Agreement, Entry, brief
-from texsight.report.agreement_plots import bars_svg, scatter_svg
+from texsight.report.evaluation_plots import bars_svg, scatter_svg
 from texsight.report.pages import failure_lines, render, svg_url
 from texsight.tables.table import Table
 

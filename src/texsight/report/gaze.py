@@ -6,19 +6,19 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from texsight.report.gaze.looks import Study
-from texsight.report.gaze.scoring import CENTRE, MEASURES, Contest
+from texsight.batch.outcomes import Failure
+from texsight.gaze.contest import CENTRE, MEASURES, Contest
 from texsight.report.pages import failure_lines, render, short_names, svg_url
 from texsight.statistics.plots import plotting, saved
 
 _COLOURS = [colormaps["tab20"](index) for index in (*range(0, 20, 2), *range(1, 20, 2))]
 
 
-def page_of(contest: Contest, study: Study) -> bytes:
+def page_of(contest: Contest, observers: int, notes: list[str], failures: list[Failure]) -> bytes:
     records = contest.records()
     models = [record["model"] for record in records]
     measures = {name: title for name, title in MEASURES.items() if records[0][name] is not None}
-    failed = [each.path for each in study.failures]
+    failed = [each.path for each in failures]
     with plotting():
         bars, curves = _bars(contest, models, measures), _curves(contest, models, measures)
     return render(
@@ -30,9 +30,9 @@ def page_of(contest: Contest, study: Study) -> bytes:
         bars=bars,
         curves=curves,
         images=[(each.image.name, each.pictures) for each in contest.images if each.pictures],
-        observers=len({look.trial.observer for look in study.looks}),
-        notes=study.notes,
-        failures=failure_lines(study.failures, short_names(failed, failed)),
+        observers=observers,
+        notes=notes,
+        failures=failure_lines(failures, short_names(failed, failed)),
     )
 
 

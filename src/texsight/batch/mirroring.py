@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from texsight.batch.inputs import outside
+from texsight.batch.naming import places_of, stems_of
 from texsight.batch.outcomes import Failure
-from texsight.coding.naming import places_of, stems_of
 from texsight.errors import OptionError
 from texsight.imaging.formats import FORMAT_OF_SUFFIX
 

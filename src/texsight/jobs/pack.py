@@ -6,6 +6,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from texsight.batch.mirroring import Mirror
 from texsight.batch.outcomes import OnRecord, Record, Survey
 from texsight.batch.running import Batch
 from texsight.coding.roles import checked_role
@@ -18,7 +19,6 @@ from texsight.imaging.formats import FORMAT_OF_SUFFIX
 from texsight.imaging.outputs import check_outputs, make_folder, write_whole
 from texsight.imaging.places import located
 from texsight.imaging.writing import write_image, written_format
-from texsight.report.mirroring import Mirror
 
 SUFFIX = ".txs"
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from texsight.attention import SALIENCY_MODELS
 from texsight.attention.maps import saliency
+from texsight.batch.mirroring import Mirror
 from texsight.batch.outcomes import OnRecord, Record, Survey
 from texsight.batch.running import Batch
 from texsight.errors import OptionError
@@ -18,7 +19,6 @@ from texsight.imaging.drawing import heat_map, shown_at
 from texsight.imaging.entry import as_image
 from texsight.imaging.outputs import check_outputs, make_folder
 from texsight.imaging.writing import write_image
-from texsight.report.mirroring import Mirror
 
 _OVERLAY = ".overlay.png"
 

@@ -10,9 +10,9 @@ from texsight.errors import FileError
 from texsight.imaging.arrays import Image
 from texsight.imaging.outputs import check_outputs, make_folder, write_whole
 from texsight.imaging.writing import write_image
+from texsight.jobs.analyze import analyze_files
+from texsight.jobs.compare import compare_files
 from texsight.quality.degrading import degrade
-from texsight.report.comparing import compare_files
-from texsight.report.survey import analyze_files
 from texsight.samples import gallery, material
 from texsight.synthesis.synthesize import synthesize
 

@@ -1,7 +1,6 @@
 """The thesis's comparison of saliency models, on any recordings."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,30 +10,21 @@ import numpy as np
 
 from texsight.attention import SALIENCY_MODELS
 from texsight.attention.maps import saliency
-from texsight.batch.outcomes import Failure, Record
+from texsight.batch.catalogue import Catalogue
+from texsight.batch.outcomes import Failure
 from texsight.batch.running import Batch
 from texsight.errors import FileError, OptionError
+from texsight.gaze.contest import CENTRE, Contest, Scored
 from texsight.gaze.fixations import Fixations, Values
-from texsight.gaze.scores import Scores, Scoring, Truth, as_map, centre_map
+from texsight.gaze.scores import Scoring, Truth, as_map, centre_map
 from texsight.imaging.appearance import resized
 from texsight.imaging.arrays import Image
 from texsight.imaging.drawing import heat_map, preview
 from texsight.imaging.outputs import FilePath, write_whole
 from texsight.imaging.reading import read_image
-from texsight.report.catalogue import Catalogue
-from texsight.report.gaze.looks import Setup, Study, Viewed, viewed_images
+from texsight.jobs.gaze.looks import Setup, Study, Viewed, viewed_images
+from texsight.jobs.saliency import Model
 from texsight.report.pages import check_report, embedded
-from texsight.report.saliency import Model
-from texsight.statistics.paired import paired_p_values
-
-CENTRE = "center"
-MEASURES = {
-    "auc": "AUC I",
-    "auc_unfixated": "AUC II",
-    "auc_shuffled": "Shuffled AUC",
-    "nss": "NSS",
-    "correlation": "Correlation",
-}
 
 _PICTURED, _PICTURE_PX = 12, 200
 
@@ -53,55 +43,6 @@ class _Task(NamedTuple):
     image: Path
     ppd: float
     maps: Mapping[str, Path]
-
-
-class Scored(NamedTuple):
-    image: Path
-    scores: dict[str, Scores]
-    pictures: dict[str, str]
-    """For the report, if it shows this image."""
-
-
-@dataclass(frozen=True)
-class Contest:
-    """Each model's scores on each image."""
-
-    images: list[Scored]
-    against: str
-    off_image: int
-    skipped: int
-    """The images that had no fixation."""
-
-    def values(self, model: str, measure: str) -> Values | None:
-        found = [getattr(each.scores[model], measure) for each in self.images]
-        return None if None in found else np.array(found)
-
-    def records(self) -> list[Record]:
-        """For each model, the means over the images, and each one's p-value against `against`."""
-        models = list(self.images[0].scores)
-        counts = {
-            "images": len(self.images),
-            "fixations": sum(each.scores[self.against].fixations for each in self.images),
-            "off_image": self.off_image,
-            "skipped_images": self.skipped,
-        }
-        records: list[Record] = [{"model": model} for model in models]
-        tests: list[Record] = [{"against": self.against} for _ in models]
-        for measure in MEASURES:
-            found = {m: v for m in models if (v := self.values(m, measure)) is not None}
-            p_values = paired_p_values(found, self.against) if found else {}
-            for record, test, model in zip(records, tests, models, strict=True):
-                record[measure] = float(found[model].mean()) if found else None
-                test[f"p_{measure}"] = p_values.get(model)
-        return [record | test | counts for record, test in zip(records, tests, strict=True)]
-
-    def image_records(self) -> list[Record]:
-        names = *MEASURES, "fixations"
-        return [
-            {"file": str(each.image), "model": model} | {n: getattr(scores, n) for n in names}
-            for each in self.images
-            for model, scores in each.scores.items()
-        ]
 
 
 def reference_of(models: Sequence[Model], maps: Mapping[str, FilePath], against: str | None) -> str:
@@ -151,9 +92,10 @@ def contest_of(
         return None
     contest = Contest(scored, against, off_image, len(viewed) - len(fixated))
     if report is not None:
-        from texsight.report.gaze.page import page_of
+        from texsight.report.gaze import page_of
 
-        write_whole(report, page_of(contest, study))
+        observers = len({look.trial.observer for look in study.looks})
+        write_whole(report, page_of(contest, observers, study.notes, study.failures))
     return contest
 
 

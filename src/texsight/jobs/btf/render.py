@@ -10,7 +10,7 @@ from texsight.btf.names import FACES
 from texsight.btf.plane import render_plane
 from texsight.imaging.outputs import check_output
 from texsight.imaging.writing import write_image, written_format
-from texsight.report.btf.describing import stored_files
+from texsight.jobs.btf.info import stored_files
 
 
 def render_file(

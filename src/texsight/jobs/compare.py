@@ -18,14 +18,14 @@ from texsight.imaging.documents import is_document
 from texsight.imaging.entry import as_image
 from texsight.imaging.outputs import FilePath, check_output, check_outputs, make_folder, write_whole
 from texsight.imaging.writing import write_image
+from texsight.jobs.pairs import Plan, score_pair
 from texsight.options import settings_of
 from texsight.quality import METRICS
 from texsight.quality.comparison import Comparison, compare
 from texsight.quality.metrics.texture import VERDICTS
 from texsight.quality.signatures import Signature
-from texsight.report.differences import PairCard, pair_card, pair_sheet
+from texsight.report.comparison import PairCard, pair_card, pair_sheet
 from texsight.report.pages import check_report
-from texsight.report.scoring import Plan, score_pair
 
 Examined = tuple[list[Record], PairCard | None]
 

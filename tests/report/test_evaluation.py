@@ -4,8 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from texsight.report.evaluating import evaluate_table
-from texsight.report.ratings import Columns
+from texsight.jobs.evaluate import evaluate_table
+from texsight.jobs.ratings import Columns
 
 HOSTILE = '<img src=x onerror=alert(1)>" {{ 7 }} & $x^{$ \x01ü'
 

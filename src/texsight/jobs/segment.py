@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from texsight.batch.mirroring import Mirror
 from texsight.batch.outcomes import OnRecord, Record, Survey
 from texsight.batch.running import Batch
 from texsight.imaging.outputs import check_outputs, make_folder, write_whole
 from texsight.imaging.writing import write_image
 from texsight.options import check_whole
-from texsight.report.mirroring import Mirror
 from texsight.segmentation.partition import MAX_REGIONS
 from texsight.segmentation.segmenting import Region, segment
 

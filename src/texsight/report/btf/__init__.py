@@ -1,1 +1,0 @@
-"""Jobs on BTF files, and their reports."""

@@ -1,1 +1,0 @@
-"""Jobs on eye trackers' recordings, and their report."""
