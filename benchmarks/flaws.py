@@ -69,7 +69,7 @@ def cloth(folder: Path) -> Iterator[tuple[str, str]]:
     names = sorted(each.name for each in (folder / "images").iterdir())
     images = [ts.read_image(folder / "images" / name) for name in names]
     truths = [np.atleast_3d(ts.read_image(folder / "masks" / e))[..., 0] > 0 for e in names]
-    found = list(map(ts.inspect, images))
+    found = list(map(ts.find_defects, images))
     aucs = [
         mannwhitneyu(e.map[t], e.map[~t]).statistic / t.sum() / (~t).sum()
         for e, t in zip(found, truths, strict=True)
@@ -81,11 +81,14 @@ def cloth(folder: Path) -> Iterator[tuple[str, str]]:
         near = cv2.dilate(truth.view(np.uint8), np.ones((25, 25)))
         windows = (np.s_[y : y + 128, x : x + 128] for y, x in product((0, 128), repeat=2))
         crops += [(number, image[each]) for each in windows if not near[each].any()]
-    yield "Cloth: sound crops flagged", share([ts.inspect(each).flawed for _, each in crops])
+    yield (
+        "Cloth: sound crops flagged",
+        share([ts.find_defects(each).defective for _, each in crops]),
+    )
     others = [ts.Standard([e for n, e in crops if n != own]) for own in range(len(images))]
-    located = list(map(is_located, map(ts.inspect, images, others), truths))
+    located = list(map(is_located, map(ts.find_defects, images, others), truths))
     yield "Cloth, `--good` from the other images: flaws located", share(located)
-    alarms = [ts.inspect(each, others[number]).flawed for number, each in crops]
+    alarms = [ts.find_defects(each, others[number]).defective for number, each in crops]
     yield "Cloth, `--good`: sound crops flagged", share(alarms)
 
 
@@ -97,8 +100,8 @@ def patterns(first: int) -> Iterator[tuple[str, str]]:
             sound = worn(100 * look + 10 + n, look)
             flawed, truth = planted(sound, flaw, 3 * look + n)
             for way, good in enumerate((None, standard)):
-                alarms[way].append(ts.inspect(sound, good).flawed)
-                located[way].append(is_located(ts.inspect(flawed, good), truth))
+                alarms[way].append(ts.find_defects(sound, good).defective)
+                located[way].append(is_located(ts.find_defects(flawed, good), truth))
     for way, name in enumerate(("Generated patterns", "Generated patterns, `--good`")):
         yield f"{name}: sound ones flagged", share(alarms[way])
         yield f"{name}: planted flaws located", share(located[way])
@@ -115,10 +118,10 @@ def irregular(folder: Path, seed: int) -> Iterator[tuple[str, str]]:
         order = np.random.default_rng(seed).permutation(16)
         standard = ts.Standard([tiles[n] for n in order[:8]])
         for n in order[8:]:
-            alarms.append(ts.inspect(tiles[n], standard).flawed)
+            alarms.append(ts.find_defects(tiles[n], standard).defective)
             for flaw in FLAWS:
                 flawed, truth = planted(tiles[n], flaw, 1000 * seed + len(alarms))
-                located[flaw].append(is_located(ts.inspect(flawed, standard), truth))
+                located[flaw].append(is_located(ts.find_defects(flawed, standard), truth))
     yield (
         f"{len(alarms) // 8} materials with no lattice, `--good`: sound tiles flagged",
         share(alarms),
@@ -134,7 +137,7 @@ def speed() -> None:
     surfaces["1024 × 32,768 px"] = np.tile(bricks, (32, 1, 1))
     ways = None, ts.Standard([clouds]), ts.Standard([bricks])
     rows = [
-        [name, *(f"{best_ms(partial(ts.inspect, image, e), 1):.0f}" for e in ways)]
+        [name, *(f"{best_ms(partial(ts.find_defects, image, e), 1):.0f}" for e in ways)]
         for name, image in surfaces.items()
     ]
     header = "RGB, ms", "No training", "`--good`, no lattice", "`--good`, a lattice"

@@ -2,11 +2,25 @@
 
 import inspect
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from texsight.errors import OptionError
+
+Choice = tuple[str, Mapping[str, Any]]
+"""A method's name and its options."""
+Choices = str | Iterable[str | Choice]
+
+
+def as_choices(given: Choices) -> list[Choice]:
+    """From a name, or from a list of names and (name, options) pairs."""
+    listed = [given] if isinstance(given, str) else given
+    choices = [(each, {}) if isinstance(each, str) else each for each in listed]
+    if not (choices and all(isinstance(each, Sequence) and len(each) == 2 for each in choices)):
+        raise OptionError(f"{given!r} names no methods; pass a name, or a list of (name, options)")
+    return choices
 
 
 def check_choice(name: str, value: object, choices: Sequence[object]) -> None:

@@ -30,7 +30,7 @@ def test_a_folder_is_mirrored_without_loss_and_steps_run_in_order(texsight):
     assert (status, len(err)) == (1, 1)
     assert "broken.png" in err[0]
     copies = {record["file"]: record["output"] for record in json.loads(out)}
-    assert set(copies.values()) == written() == {"x/y/a.png", "x/y/a.jpg.png", "x/y/deep/b.tif"}
+    assert set(copies.values()) == written() == {"x/y/a.png.png", "x/y/a.jpg.png", "x/y/deep/b.tif"}
     for file, copy in copies.items():
         expected = ts.degrade(ts.degrade(file, "blur", sigma_px=1.5), "noise", sigma=0.1, seed=7)
         np.testing.assert_array_equal(ts.read_image(copy), expected, strict=True)

@@ -31,8 +31,8 @@ def centres(found):
 def test_stretch_and_light_are_no_flaws_and_a_hole_is(seed):
     image, place = cloth(seed=seed), np.random.default_rng(seed).integers(15, 240, 2).tolist()
     for good in None, ts.Standard([cloth(seed=10 + n) for n in range(3)]):
-        assert not ts.inspect(image, good).flawed
-        found = ts.inspect(holed(image, *place), good)
+        assert not ts.find_defects(image, good).defective
+        found = ts.find_defects(holed(image, *place), good)
         np.testing.assert_allclose(centres(found), [place], atol=7)
         assert found.score == found.boxes[0].score == found.map[found.mask].max()
         assert 30 < found.mask.sum() < 900
@@ -43,7 +43,7 @@ def test_stretch_and_light_are_no_flaws_and_a_hole_is(seed):
 def test_a_large_flaw_does_not_become_the_usual(side, is_blank):
     image = cloth()
     image[20 : 20 + side, 20 : 20 + side] = 0.5 if is_blank else GRAVEL[:side, :side] / 255
-    assert ts.inspect(image).mask[20 : 20 + side, 20 : 20 + side].mean() > 0.3
+    assert ts.find_defects(image).mask[20 : 20 + side, 20 : 20 + side].mean() > 0.3
 
 
 def test_a_long_strip_has_no_seams_and_a_blank_stretch_is_found():
@@ -51,17 +51,17 @@ def test_a_long_strip_has_no_seams_and_a_blank_stretch_is_found():
     for x in 500, 10_240, 33_980:
         image = holed(image, 40, x)
     wanted = [(40, 500), (40, 10_240), (40, 33_980)]
-    np.testing.assert_allclose(sorted(centres(ts.inspect(image)), key=max), wanted, atol=7)
+    np.testing.assert_allclose(sorted(centres(ts.find_defects(image)), key=max), wanted, atol=7)
     image[:, 20_000:] = 0.5
-    assert ts.inspect(image).mask[:, 20_000:].mean() > 0.9
+    assert ts.find_defects(image).mask[:, 20_000:].mean() > 0.9
 
 
 def test_every_way_of_storing_gives_the_same_and_sensitivity_scales():
     image = np.rint(255 * holed(cloth(), 99, 99)).astype(np.uint8)
-    wanted = ts.inspect(image).map
+    wanted = ts.find_defects(image).map
     for other in image.astype(np.uint16) * 257, np.dstack([image] * 3), image / 255:
-        np.testing.assert_allclose(ts.inspect(other).map, wanted, atol=0.02)
-    np.testing.assert_allclose(ts.inspect(image, sensitivity=0.5).map, wanted / 2)
+        np.testing.assert_allclose(ts.find_defects(other).map, wanted, atol=0.02)
+    np.testing.assert_allclose(ts.find_defects(image, sensitivity=0.5).map, wanted / 2)
 
 
 def test_excess_is_the_distance_from_the_middle_half():
@@ -72,13 +72,13 @@ def test_excess_is_the_distance_from_the_middle_half():
 
 def test_an_irregular_material_is_learned_from_samples():
     standard, sound = ts.Standard([GRAVEL[:256]]), GRAVEL[256:, :256]
-    assert not ts.inspect(sound, standard).flawed
+    assert not ts.find_defects(sound, standard).defective
     scratched = cv2.line(sound.copy(), (40, 60), (140, 100), 255, 3)
     for image, place in (scratched, (80, 90)), (holed(sound, 150, 70, 16), (150, 70)):
-        np.testing.assert_allclose(centres(ts.inspect(image, standard)), [place], atol=9)
+        np.testing.assert_allclose(centres(ts.find_defects(image, standard)), [place], atol=9)
     for other in np.full((32, 32), 0.5), np.dstack([sound, sound // 2, sound // 2]):
-        assert ts.inspect(other, standard).flawed
-    assert ts.inspect(np.zeros((32, 40)), [np.zeros((32, 32))]).score == 0
+        assert ts.find_defects(other, standard).defective
+    assert ts.find_defects(np.zeros((32, 40)), [np.zeros((32, 32))]).score == 0
 
 
 def test_the_status_tells_a_flaw_from_a_failure(texsight, tmp_path):
@@ -89,8 +89,8 @@ def test_the_status_tells_a_flaw_from_a_failure(texsight, tmp_path):
         ts.write_image(f"{name}.png", image)
     assert texsight("inspect", "line/a.png")[0] == 0
     status, out, _ = texsight("inspect", "line", "-o", "line", "--json")
-    assert (status, [each["verdict"] for each in json.loads(out)]) == (3, ["sound", "flawed"])
-    found = ts.inspect("line/b.png")
+    assert (status, [each["defective"] for each in json.loads(out)]) == (3, [False, True])
+    found = ts.find_defects("line/b.png")
     assert json.loads(out)[1]["boxes"] == [found.boxes[0]._asdict()]
     np.testing.assert_array_equal(ts.read_image("line/b.flaws.mask.png") > 0, found.mask)
     heat = ts.read_image("line/b.flaws.heat.png") / 65535 * 4
@@ -106,4 +106,4 @@ def test_the_status_tells_a_flaw_from_a_failure(texsight, tmp_path):
 def test_real_cloth(data_dir):
     for path in sorted((data_dir / "defects/star/images").iterdir()):
         truth = np.atleast_3d(ts.read_image(path.parent.with_name("masks") / path.name))[..., 0]
-        assert truth[ts.inspect(path).mask].any()
+        assert truth[ts.find_defects(path).mask].any()

@@ -65,7 +65,7 @@ def test_colour_counts_unless_it_is_turned_off(tmp_path):
     ts.write_image(tmp_path / "same colour.png", grey[128:256, :128] + red)
     ts.index(tmp_path)
     for colour, name in (True, "same colour.png"), (False, "same pattern.png"):
-        assert found(tmp_path, grey[:128, :128] + red, colour=colour)[0] == name
+        assert found(tmp_path, grey[:128, :128] + red, color=colour)[0] == name
 
 
 def test_narrowing_only_leaves_out(archive):

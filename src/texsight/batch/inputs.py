@@ -9,9 +9,16 @@ from texsight.batch.outcomes import Failure
 from texsight.imaging.formats import FORMAT_OF_SUFFIX
 from texsight.imaging.outputs import FilePath
 
+Paths = FilePath | Iterable[FilePath]
+"""A file or a folder, or several."""
+
+
+def as_paths(named: Paths) -> list[Path]:
+    return [Path(each) for each in ([named] if isinstance(named, str | os.PathLike) else named)]
+
 
 def find_images(
-    named: Iterable[FilePath], suffixes: Container[str] = FORMAT_OF_SUFFIX, *, noun: str = "images"
+    named: Paths, suffixes: Container[str] = FORMAT_OF_SUFFIX, *, noun: str = "images"
 ) -> tuple[list[Path], list[Failure]]:
     """Each named file, and the images in each named folder and below it, once and in order.
 
@@ -20,7 +27,7 @@ def find_images(
     """
     found: dict[str, Path] = {}
     failures: list[Failure] = []
-    for path in map(Path, named):
+    for path in as_paths(named):
         for file in _images_in(path, suffixes, noun, failures) if os.path.isdir(path) else [path]:  # noqa: PTH112
             found.setdefault(os.path.abspath(file), file)  # noqa: PTH100
     return list(found.values()), failures

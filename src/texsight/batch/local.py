@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from functools import cache
 from signal import SIG_IGN, SIGINT, signal
 from threading import Thread
 from typing import Any
@@ -13,8 +14,10 @@ from typing import Any
 import loky
 
 from texsight.batch.tasks import Pool, Task, on_one_thread
+from texsight.imaging.outputs import abandon
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_TIDYING_S = 0.1
 
 
 def core_count() -> int:
@@ -38,7 +41,7 @@ def processes(count: int) -> Iterator[Pool]:
 
     def executor() -> Any:
         return loky.get_reusable_executor(
-            count, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD
+            count, initializer=_follow, initargs=(os.getpid(), _stop()), env=_ONE_THREAD
         )
 
     def submit(task: Task[Any]) -> Future[Any]:
@@ -52,17 +55,27 @@ def processes(count: int) -> Iterator[Pool]:
     try:
         yield Pool(submit, lambda: 2 * count, (BrokenProcessPool,))
     except BaseException:
-        executor().shutdown(kill_workers=True)
+        pool = executor()
+        _stop().set()
+        _stop.cache_clear()
+        time.sleep(_TIDYING_S)
+        pool.shutdown(kill_workers=True)
         raise
 
 
-def _follow(caller: int) -> None:
+@cache
+def _stop() -> Any:
+    """The event by which this process's workers are told to end."""
+    return loky.backend.get_context().Event()
+
+
+def _follow(caller: int, stop: Any) -> None:
     """Have a worker end with its caller, however that ends."""
 
     def watch() -> None:
-        while os.getppid() == caller:
-            time.sleep(0.25)
-        os._exit(1)
+        while os.getppid() == caller and not stop.wait(0.25):
+            pass
+        abandon(1)
 
     signal(SIGINT, SIG_IGN)  # The caller gets Ctrl-C too, and ends its workers.
     if os.name == "posix":

@@ -1,41 +1,84 @@
-"""Where the outputs go, for verbs that make a fixed set of files from each input."""
+"""Where the outputs go, for verbs that make a set of files from each input."""
 
-from collections.abc import Container, Sequence
+import os
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
-from texsight.batch.inputs import outside
+from texsight.batch.inputs import Paths, as_paths, outside
 from texsight.batch.naming import places_of, stems_of
-from texsight.batch.outcomes import Failure
 from texsight.errors import OptionError
 from texsight.imaging.formats import FORMAT_OF_SUFFIX
+from texsight.imaging.outputs import FilePath, check_outputs
+
+Task = tuple[Path, list[Path]]
+"""An input and its outputs."""
 
 
-class Mirror(NamedTuple):
-    stems: dict[Path, str]
-    """Each input's place below an output folder, without a suffix."""
-    failures: list[Failure]
+def names_a_file(output: FilePath, suffixes: Container[str] = FORMAT_OF_SUFFIX) -> bool:
+    """Whether an output is meant as one file, and not as a folder."""
+    is_folder = Path(output).is_dir() or os.fspath(output).endswith(("/", os.sep))
+    return Path(output).suffix.lower() in suffixes and not is_folder
 
-    @classmethod
-    def of(
-        cls, paths: Sequence[str], output: str | None, suffixes: Container[str] = FORMAT_OF_SUFFIX
-    ) -> "Mirror":
-        named = list(map(Path, paths))
-        places, failures = places_of(named, suffixes)
-        files = list(places)
+
+def check_one(named: Sequence[Path], output: FilePath) -> None:
+    """Refuse several inputs, or a folder, for an output that is one file."""
+    if len(named) != 1 or named[0].is_dir():
+        raise OptionError(f"{output} can hold only one image; name a folder as the output")
+
+
+class Mirror:
+    """The inputs, and their places below an output folder.
+
+    What an earlier run wrote is no input, unless it is named as one: neither what lies in the
+    output folder, nor a file with one of the verb's `own` endings.
+    """
+
+    def __init__(
+        self,
+        paths: Paths,
+        output: FilePath | None,
+        *,
+        own: Collection[str] = (),
+        suffixes: Container[str] = FORMAT_OF_SUFFIX,
+    ) -> None:
+        self._named, self._output = as_paths(paths), output
+        places, self.failures = places_of(self._named, suffixes)
+        named, endings = set(self._named), tuple(own)
+        files = [file for file in places if file in named or not file.name.endswith(endings)]
         for top in filter(Path.is_dir, named):
             if output is not None and top.resolve() != Path(output).resolve():
                 files = outside(files, top, Path(output))
         stems = stems_of((places[file] for file in files), {})
-        return cls({file: stems[places[file]] for file in files}, failures)
+        self.stems = {file: stems[places[file]] for file in files}
 
-    def outputs(
-        self, output: str, ending: str, file_suffixes: Container[str] = ()
-    ) -> dict[Path, Path]:
-        """In the folder `output`; or that itself, for one input, if it is named as a file."""
-        path = Path(output)
-        if path.suffix.lower() not in file_suffixes or path.is_dir() or output.endswith("/"):
-            return {file: path / f"{stem}{ending}" for file, stem in self.stems.items()}
-        if len(self.stems) > 1:
-            raise OptionError(f"{output} can hold only one image; name a folder as the output")
-        return dict.fromkeys(self.stems, path)
+    def tasks(
+        self,
+        endings: Sequence[str] | Callable[[Path], Sequence[str]],
+        *,
+        one_file: Container[str] = (),
+        force: bool,
+        reads: Iterable[Path] = (),
+    ) -> list[Task]:
+        """Each input's outputs, checked. There are none without an output.
+
+        An output with a suffix in `one_file` is itself the first of them, and the others go beside
+        it. `reads` are further inputs.
+        """
+        endings_of = endings if callable(endings) else lambda file: endings
+        tasks = [(file, self._outputs(file, endings_of(file), one_file)) for file in self.stems]
+        check_outputs(
+            (path for _, own in tasks for path in own), force=force, inputs=chain(self.stems, reads)
+        )
+        return tasks
+
+    def _outputs(self, file: Path, endings: Sequence[str], one_file: Container[str]) -> list[Path]:
+        if self._output is None:
+            return []
+        output = Path(self._output)
+        if not names_a_file(self._output, one_file):
+            return [output / f"{self.stems[file]}{ending}" for ending in endings]
+        check_one(self._named, output)
+        shared = endings[0].rpartition(".")[0]
+        beside = (output.stem + ending.removeprefix(shared) for ending in endings[1:])
+        return [output, *map(output.with_name, beside)]

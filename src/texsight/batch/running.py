@@ -7,11 +7,11 @@ from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 from texsight.batch import local
 from texsight.batch.cluster import cluster
-from texsight.batch.outcomes import Failure, Partial, Progress, Result
+from texsight.batch.outcomes import Failure, OnRecord, Partial, Progress, Record, Result, Survey
 from texsight.batch.tasks import Pool, Task
 from texsight.options import check_whole
 
@@ -24,33 +24,80 @@ _FILES_FOR_PROCESSES = 64
 _WATCH_S = 0.5
 
 
+class Running(TypedDict, total=False):
+    """The options that every function over many files takes."""
+
+    workers: int | None
+    """Files to work on at once; by default, one for each core here or each thread of a cluster."""
+    scheduler: str | None
+    """The address of a Dask scheduler, whose workers then do the work."""
+    progress: Progress | None
+    """Called after each file with (done, total, its failure or None)."""
+    on_record: OnRecord | None
+    """Called with each record while the run goes on, in the order of the files."""
+
+
+def _leading_path(item: Any) -> Path:
+    return _leading_path(item[0]) if isinstance(item, tuple) else Path(item)
+
+
 @dataclass(frozen=True)
 class Batch:
-    """Where a job runs, and who is told how it goes."""
+    """Where a job runs, and who is told how it goes: `Running`, with its defaults."""
 
     workers: int | None = None
-    """Files to work on at once; by default, one for each core here or each thread of a cluster."""
     scheduler: str | None = None
-    """The address of a Dask scheduler."""
     progress: Progress | None = None
+    on_record: OnRecord | None = None
 
     def __post_init__(self) -> None:
         if self.workers is not None:
             check_whole("workers", self.workers, 1)
+
+    def survey(
+        self,
+        job: Callable[[Item], list[Record]],
+        items: Sequence[Item],
+        failures: list[Failure],
+        *,
+        slow: bool = False,
+    ) -> Survey:
+        """`map`, for a job that gives records."""
+        found = self.map(job, items, failures, each=self.tell, slow=slow)
+        return Survey([record for own in found for record in own], failures)
+
+    def tell(self, records: list[Record]) -> None:
+        if self.on_record:
+            for record in records:
+                self.on_record(record)
+
+    def map(
+        self,
+        job: Callable[[Item], Result | Partial[Result]],
+        items: Sequence[Item],
+        failures: list[Failure],
+        *,
+        each: Callable[[Result], None] | None = None,
+        path_of: Callable[[Any], Path] = _leading_path,
+        slow: bool = False,
+    ) -> list[Result]:
+        """`stream`, then `gather`."""
+        outcomes = self.stream(job, items, path_of=path_of, slow=slow)
+        return self.gather(outcomes, len(items), failures, each)
 
     def stream(
         self,
         job: Callable[[Item], Result],
         items: Sequence[Item],
         *,
-        path_of: Callable[[Any], Path] = Path,
+        path_of: Callable[[Any], Path] = _leading_path,
         slow: bool = False,
     ) -> Outcomes[Result]:
         """Outcomes as they come. An item that fails does not stop the others.
 
         Only a few items for each worker are out at a time. `path_of` gives the file that an item's
-        failure is told of, for items that are not paths. A `slow` job takes seconds a file, so
-        that processes repay their start even on a short list.
+        failure is told of, unless the item is that path or starts with it. A `slow` job takes
+        seconds a file, so that processes repay their start even on a short list.
         """
         folder = Path.cwd()
         tasks = (Task(n, job, item, path_of(item), folder) for n, item in enumerate(items))

@@ -1,6 +1,7 @@
 """``texsight analyze``."""
 
 import math
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -8,7 +9,7 @@ import typer
 import texsight as ts
 from texsight.cli.listing import AsCsv, AsJson, print_table, run_and_list, style_of
 from texsight.cli.options import Force, Paths, Report, Scheduler, Workers
-from texsight.cli.terminal import say_written
+from texsight.cli.terminal import finish, say_written
 from texsight.structure import GRANULARITY_METHODS, REGULARITY_METHODS
 
 _WORDS = "file", "kind"
@@ -39,7 +40,8 @@ def analyze(
     survey = run_and_list(
         "Analyzing",
         style_of(as_json, as_csv),
-        lambda progress, add: ts.analyze_files(
+        partial(
+            ts.analyze_files,
             paths,
             report=report,
             force=force,
@@ -47,16 +49,13 @@ def analyze(
             scheduler=scheduler,
             regularity_method=regularity_method,
             granularity_method=granularity_method,
-            progress=progress,
-            on_record=add,
         ),
         _brief,
         words=_WORDS,
         flat=_flat,
     )
     say_written(report, had_results=bool(survey.records))
-    if survey.failures:
-        raise typer.Exit(1)
+    finish(survey.failures)
 
 
 def print_analyses(records: list[dict[str, Any]]) -> None:

@@ -21,6 +21,7 @@ from texsight.cli.saliency import saliency
 from texsight.cli.search import search
 from texsight.cli.segment import segment
 from texsight.cli.signature import signature
+from texsight.cli.stopping import stopping_promptly
 from texsight.cli.study import study
 from texsight.cli.synthesize import synthesize
 from texsight.cli.terminal import complain
@@ -67,11 +68,15 @@ def start(
 def main() -> None:
     """Run the command. An error is one line, with status 1, or 2 if the command was mistyped."""
     try:
-        status = app(prog_name="texsight", standalone_mode=False)
+        with stopping_promptly():
+            status = app(prog_name="texsight", standalone_mode=False)
     except typer.TyperException as error:
         complain(f"{error.format_message()} (see --help)")
         status = 2
     except TexsightError as error:
         complain(str(error))
+        status = 1
+    except MemoryError:
+        complain("there is not enough memory for this job; free some, or make the job smaller")
         status = 1
     sys.exit(status)

@@ -2,12 +2,14 @@
 
 import math
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from texsight.cli.listing import AsCsv, AsJson, Style, print_csv, print_table, streamed, style_of
+import texsight as ts
+from texsight.cli.listing import AsCsv, AsJson, Style, print_table, streamed, style_of
 from texsight.cli.options import (
     Force,
     MethodOptions,
@@ -18,11 +20,9 @@ from texsight.cli.options import (
     names_in,
     parsed_options,
 )
-from texsight.cli.terminal import progress_bar, say, say_written
+from texsight.cli.terminal import finish, progress_bar, say, say_written
 from texsight.imaging.displays import DISPLAYS
 from texsight.quality import METRICS
-
-_TOO_DIFFERENT = 3
 
 
 def compare(
@@ -64,16 +64,19 @@ def compare(
     together by name, whatever their suffixes. The map and the limits are those of the first metric.
     A bad file is reported, the rest go on, and the exit status is 1.
     """
-    from texsight.jobs.compare import compare_files, metrics_for
+    from texsight.jobs.compare import planned
 
     style = style_of(as_json, as_csv)
-    names = metrics_for(reference, names_in(metrics))
-    limit = _limit(names[0], fail_below, fail_above)
     settings = parsed_options(options) | ({"display": display} if display else {})
-    # The columns of CSV are known only once every metric has given its parts.
-    at_once = Style.JSON if as_json else Style.TABLE
-    with streamed(at_once) as add, progress_bar("Comparing") as progress:
-        survey = compare_files(
+    _, plan, parts = planned(reference, names_in(metrics), settings, needs_map=map is not None)
+    names = list(plan)
+    limit = _limit(names[0], fail_below, fail_above)
+    flat = partial(_flat, parts=parts)
+    with (
+        streamed(style, flat=flat, paths=["reference", "test"]) as add,
+        progress_bar("Comparing") as progress,
+    ):
+        survey = ts.compare_files(
             reference,
             test,
             names,
@@ -88,8 +91,6 @@ def compare(
         )
     if style is Style.TABLE:
         print_comparisons(survey.records)
-    elif style is Style.CSV:
-        _print_parts(survey.records)
     leading = [record for record in survey.records if record["metric"] == names[0]]
     say_written(map, had_results=bool(leading))
     say_written(report, had_results=bool(survey.records))
@@ -99,8 +100,7 @@ def compare(
     ]
     for record in failed:
         say(f"{record['test']}: {names[0]} is {record['score']:.4g}, {side} {limit:g}")
-    if survey.failures or failed:
-        raise typer.Exit(1 if survey.failures else _TOO_DIFFERENT)
+    finish(survey.failures, is_bad=bool(failed))
 
 
 def print_comparisons(records: list[dict[str, Any]]) -> None:
@@ -118,12 +118,10 @@ def print_comparisons(records: list[dict[str, Any]]) -> None:
     print_table([blank | line for line in lines.values()], words=["test", "verdict"])
 
 
-def _print_parts(records: list[dict[str, Any]]) -> None:
-    parts = dict.fromkeys(name for record in records for name in record["details"])
-    rows = [
-        {k: v for k, v in (r | parts | r["details"]).items() if k != "details"} for r in records
-    ]
-    print_csv(rows, paths=["reference", "test"])
+def _flat(record: dict[str, Any], parts: list[str]) -> dict[str, Any]:
+    row = dict(record)
+    details = row.pop("details")
+    return row | {name: details.get(name) for name in parts}
 
 
 def _limit(metric: str, below: float | None, above: float | None) -> float | None:

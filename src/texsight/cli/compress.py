@@ -1,9 +1,11 @@
 """``texsight compress``."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
+import texsight as ts
 from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
 from texsight.cli.options import (
     Bits,
@@ -18,7 +20,7 @@ from texsight.cli.options import (
     parsed_options,
     target_of,
 )
-from texsight.cli.terminal import say, say_written
+from texsight.cli.terminal import finish, say, say_written
 from texsight.coding import CODECS, DEFAULT_METRIC, ROLES
 from texsight.imaging.displays import EVERYDAY_DISPLAY
 from texsight.quality import METRICS
@@ -91,12 +93,12 @@ def compress(
     mirrored, and a second run skips finished work. A bad file is reported, the rest go on, and the
     exit status is 1.
     """
-    from texsight.jobs.compress import compress_files
 
     survey = run_and_list(
         "Compressing",
         style_of(as_json, as_csv),
-        lambda progress, add: compress_files(
+        partial(
+            ts.compress_files,
             paths,
             output,
             names_in(formats) or "auto",
@@ -113,8 +115,6 @@ def compress(
             force=force,
             workers=workers,
             scheduler=scheduler,
-            progress=progress,
-            on_record=add,
         ),
         _brief,
         words=["output", "role", "setting", "judged by"],
@@ -122,8 +122,7 @@ def compress(
     )
     _say_totals(survey.records)
     say_written(report, had_results=bool(survey.records))
-    if survey.failures:
-        raise typer.Exit(1)
+    finish(survey.failures)
 
 
 def _by_pattern(roles: list[str]) -> dict[str, str]:

@@ -1,16 +1,18 @@
 """``texsight degrade``."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import texsight as ts
 from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
-from texsight.cli.options import Force, Paths, Scheduler, Workers, value_of
-from texsight.cli.terminal import say
+from texsight.cli.options import Force, Paths, Scheduler, Workers, choice_of
+from texsight.cli.terminal import finish, say
 from texsight.quality import DEGRADATIONS
 
 if TYPE_CHECKING:
-    from texsight.jobs.degrade import Step
+    from texsight.options import Choice
 
 _SHORT_OF_THE_RATE = 0.9
 
@@ -52,48 +54,27 @@ def degrade(
     Depth and alpha are kept, and writing adds no loss. A bad file is reported, the rest go on, and
     the exit status is 1.
     """
-    from texsight.batch.running import Batch
-    from texsight.jobs.degrade import degrade_files
 
     style = style_of(as_json, as_csv)
-    steps = [step_of(text) for text in degradations]
+    steps = [choice_of(text, DEGRADATIONS) for text in degradations]
     survey = run_and_list(
         "Degrading",
         style,
-        lambda progress, add: degrade_files(
+        partial(
+            ts.degrade_files,
             paths,
             output,
             steps,
             suffix=suffix,
             force=force,
-            batch=Batch(workers, scheduler, progress),
-            on_record=add,
+            workers=workers,
+            scheduler=scheduler,
         ),
         _brief,
         words=["file", "output"],
     )
     _say_rates_not_reached(survey.records, steps)
-    if survey.failures:
-        raise typer.Exit(1)
-
-
-def step_of(text: str) -> "Step":
-    """NAME[:OPTION=VALUE,...], where a bare value is that of the first option."""
-    from texsight.options import settings_of
-
-    name, _, given = (part.strip() for part in text.partition(":"))
-    first = next(iter(settings_of(DEGRADATIONS[name], {}, name)), None)
-    options: dict[str, object] = {}
-    for index, part in enumerate(given.split(",") if given else []):
-        key, _, value = (each.strip() for each in part.rpartition("="))
-        if first is None:
-            raise typer.BadParameter(f"{name} takes no options, but was given {given!r}")
-        if (index and not key) or (key or first) in options:
-            raise typer.BadParameter(
-                f"cannot read {text!r}; write NAME:OPTION=VALUE,OPTION=VALUE, with decimal points"
-            )
-        options[key or first] = value_of(value)
-    return name, options
+    finish(survey.failures)
 
 
 def _brief(record: dict[str, Any]) -> dict[str, str]:
@@ -106,7 +87,7 @@ def _brief(record: dict[str, Any]) -> dict[str, str]:
     return row
 
 
-def _say_rates_not_reached(records: list[dict[str, Any]], steps: "list[Step]") -> None:
+def _say_rates_not_reached(records: list[dict[str, Any]], steps: "list[Choice]") -> None:
     from texsight.quality.compression import CODERS
 
     asked = next((options.get("bpp") for name, options in steps[::-1] if name in CODERS), None)

@@ -7,7 +7,7 @@ import typer
 
 from texsight.cli.analyze import print_analyses
 from texsight.cli.compare import print_comparisons
-from texsight.cli.terminal import progress_bar, say
+from texsight.cli.terminal import finish, progress_bar, say
 
 
 def demo(
@@ -26,5 +26,4 @@ def demo(
     print_comparisons(sorted(compared.records, key=lambda record: -record["score"]))
     say(f"Larger, tileable syntheses are in {folder / SYNTHESES}.")
     say(f"Open {folder / ANALYSIS} and {folder / COMPARISON} in a browser.")
-    if analyzed.failures or compared.failures:
-        raise typer.Exit(1)
+    finish(analyzed.failures + compared.failures)

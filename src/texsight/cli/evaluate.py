@@ -9,7 +9,7 @@ import typer
 
 from texsight.cli.listing import AsCsv, AsJson, Style, print_csv, print_json, print_table, style_of
 from texsight.cli.options import Force, Metrics, Report, Scheduler, Workers, names_in
-from texsight.cli.terminal import progress_bar, say
+from texsight.cli.terminal import finish, progress_bar, say
 
 if TYPE_CHECKING:
     from texsight.report.agreement import Agreement
@@ -98,8 +98,7 @@ def evaluate(
         say(f"note: {note}")
     for path in filter(None, (plot, report)):
         say(f"Wrote {path}")
-    if agreement.failures:
-        raise typer.Exit(1)
+    finish(agreement.failures)
 
 
 def _print_figures(agreement: "Agreement") -> None:

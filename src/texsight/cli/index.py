@@ -7,7 +7,7 @@ import typer
 
 import texsight as ts
 from texsight.cli.options import Scheduler, Workers
-from texsight.cli.terminal import progress_bar, say
+from texsight.cli.terminal import finish, progress_bar, say
 
 
 def index(
@@ -35,5 +35,4 @@ def index(
         f"{done.path}: {done.added} added, {done.updated} updated, {done.removed} removed, "
         f"{done.unchanged} unchanged"
     )
-    if done.failures:
-        raise typer.Exit(1)
+    finish(done.failures)

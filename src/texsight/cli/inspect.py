@@ -1,20 +1,25 @@
 """``texsight inspect``."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+import texsight as ts
 from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
 from texsight.cli.options import Force, Paths, Scheduler, Workers
-
-_FLAW_STATUS = 3
+from texsight.cli.terminal import finish, say_written
 
 
 def inspect(
     paths: Paths,
     good: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Sound samples of the material.")
+        Path | None,
+        typer.Option(metavar="PATH", help="A folder of sound samples, or a saved standard."),
+    ] = None,
+    save_standard: Annotated[
+        Path | None, typer.Option(metavar="FILE.json", help="Keep what is learned from --good.")
     ] = None,
     output: Annotated[
         str | None,
@@ -34,27 +39,27 @@ def inspect(
     A patterned surface is checked against its own lattice; any other needs --good. The exit status
     is 0 if all are sound, 3 if one has a flaw, and 1 if one could not be inspected.
     """
-    from texsight.batch.running import Batch
-    from texsight.jobs.inspect import inspect_files
 
     survey = run_and_list(
         "Inspecting",
         style_of(as_json, as_csv),
-        lambda progress, add: inspect_files(
+        partial(
+            ts.inspect_files,
             paths,
             output,
-            good,
+            good=good,
+            save_standard=save_standard,
             sensitivity=sensitivity,
             force=force,
-            batch=Batch(workers, scheduler, progress),
-            on_record=add,
+            workers=workers,
+            scheduler=scheduler,
         ),
         _brief,
         words=("file", "verdict", "worst"),
         flat=_flat,
     )
-    if survey.failures or any(record["boxes"] for record in survey.records):
-        raise typer.Exit(1 if survey.failures else _FLAW_STATUS)
+    say_written(save_standard, had_results=True)
+    finish(survey.failures, is_bad=any(record["defective"] for record in survey.records))
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
@@ -67,7 +72,7 @@ def _brief(record: dict[str, Any]) -> dict[str, str]:
     row = _flat(record)
     return {
         "file": row["file"],
-        "verdict": row["verdict"],
+        "verdict": "defective" if row["defective"] else "sound",
         "score": f"{row['score']:.2f}",
         "flaws": str(row["boxes"]),
         "worst": "{width}x{height} px at x {left}, y {top}".format(**row) if row["boxes"] else "-",

@@ -15,7 +15,7 @@ from texsight.cli.terminal import printable, progress_bar
 from texsight.tables.writing import Row, write_row
 
 if TYPE_CHECKING:
-    from texsight.batch.outcomes import Progress, Survey
+    from texsight.batch.outcomes import Survey
 
 Rows = Sequence[Row]
 
@@ -118,7 +118,7 @@ def streamed(
 def run_and_list(
     label: str,
     style: Style,
-    run: "Callable[[Progress, Callable[[Row], None]], Survey]",
+    run: "Callable[..., Survey]",
     brief: Callable[[Any], Row],
     *,
     words: Collection[str],
@@ -126,11 +126,11 @@ def run_and_list(
 ) -> "Survey":
     """Run a job over files under a progress bar, and print its records.
 
-    `run` takes what to call with its progress and with each record. `brief` makes a table's row.
+    `run` takes `progress` and `on_record`. `brief` makes a table's row.
     """
     paths = "file", "output", "mask"
     with streamed(style, flat=flat, paths=paths) as add, progress_bar(label) as progress:
-        survey = run(progress, add)
+        survey = run(progress=progress, on_record=add)
     if style is Style.TABLE:
         print_table([brief(record) for record in survey.records], words=words)
     return survey

@@ -5,13 +5,17 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from texsight.coding import DEFAULT_TARGET, TARGETS
 from texsight.imaging.displays import DISPLAYS
 from texsight.quality import METRICS
+
+if TYPE_CHECKING:
+    from texsight.families import Family
+    from texsight.options import Choice
 
 Target = Annotated[
     str | None,
@@ -72,6 +76,25 @@ def group(help: str) -> typer.Typer:
 def names_in(lists: list[str] | None) -> list[str]:
     """The names in a repeated option, each of whose values may hold several between commas."""
     return [name.strip() for each in lists or [] for name in each.split(",")]
+
+
+def choice_of(text: str, family: "Family[Callable[..., Any]]") -> "Choice":
+    """NAME[:OPTION=VALUE,...], where a bare value is that of the first option."""
+    from texsight.options import settings_of
+
+    name, _, given = (part.strip() for part in text.partition(":"))
+    first = next(iter(settings_of(family[name], {}, name)), None)
+    options: dict[str, object] = {}
+    for index, part in enumerate(given.split(",") if given else []):
+        key, _, value = (each.strip() for each in part.rpartition("="))
+        if first is None:
+            raise typer.BadParameter(f"{name} takes no options, but was given {given!r}")
+        if (index and not key) or (key or first) in options:
+            raise typer.BadParameter(
+                f"cannot read {text!r}; write NAME:OPTION=VALUE,OPTION=VALUE, with decimal points"
+            )
+        options[key or first] = value_of(value)
+    return name, options
 
 
 def parsed_options(texts: list[str] | None) -> dict[str, object]:

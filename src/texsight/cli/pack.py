@@ -1,12 +1,15 @@
 """``texsight pack``."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+import texsight as ts
 from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
 from texsight.cli.options import Bits, Display, Force, Paths, Scheduler, Target, Workers, target_of
+from texsight.cli.terminal import finish
 from texsight.coding import DEFAULT_TARGET, ROLES
 from texsight.imaging.displays import EVERYDAY_DISPLAY
 
@@ -38,28 +41,27 @@ def pack(
     else is coded as by `compress`, to the target. Do not use it where the details of a surface are
     evidence. A bad file is reported, the rest go on, and the exit status is 1.
     """
-    from texsight.batch.running import Batch
-    from texsight.jobs.pack import pack_files
 
-    options = {"target": target_of(target or DEFAULT_TARGET), "display": display, "bits": bits}
     survey = run_and_list(
         "Packing",
         style_of(as_json, as_csv),
-        lambda progress, add: pack_files(
+        partial(
+            ts.pack_files,
             paths,
             output,
             keep=keep,
             role=role,
-            options=options,
+            target=target_of(target or DEFAULT_TARGET),
+            display=display,
+            bits=bits,
             force=force,
-            batch=Batch(workers, scheduler, progress),
-            on_record=add,
+            workers=workers,
+            scheduler=scheduler,
         ),
         _brief,
         words=["output"],
     )
-    if survey.failures:
-        raise typer.Exit(1)
+    finish(survey.failures)
 
 
 def _brief(record: dict[str, Any]) -> dict[str, str]:

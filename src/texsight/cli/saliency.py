@@ -1,15 +1,25 @@
 """``texsight saliency``."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import texsight as ts
 from texsight.attention import SALIENCY_MODELS
 from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
-from texsight.cli.options import Force, Paths, Scheduler, Workers, parsed_options
+from texsight.cli.options import (
+    Force,
+    Paths,
+    Scheduler,
+    Workers,
+    choice_of,
+    names_in,
+)
+from texsight.cli.terminal import finish
 
 if TYPE_CHECKING:
-    from texsight.jobs.saliency import Model
+    from texsight.options import Choice
 
 Models = Annotated[
     list[str] | None,
@@ -40,43 +50,34 @@ def saliency(
     Writes a 16-bit map and an overlay for each image and model; gbvs by default. A bad file is
     reported, the rest go on, and the exit status is 1.
     """
-    from texsight.batch.running import Batch
-    from texsight.jobs.saliency import saliency_files
 
     chosen = models_in(models or [SALIENCY_MODELS.default])
     survey = run_and_list(
         "Mapping",
         style_of(as_json, as_csv),
-        lambda progress, add: saliency_files(
+        partial(
+            ts.saliency_files,
             paths,
             output,
             chosen,
             force=force,
-            batch=Batch(workers, scheduler, progress),
-            on_record=add,
+            workers=workers,
+            scheduler=scheduler,
         ),
         _brief,
         words=["output", "model"],
     )
-    if survey.failures:
-        raise typer.Exit(1)
+    finish(survey.failures)
 
 
-def models_in(texts: list[str]) -> "list[Model]":
+def models_in(texts: list[str]) -> "list[Choice]":
     """Each text is NAME:OPTION=VALUE,... or names between commas."""
-    from texsight.jobs.saliency import Model
-
-    models = {}
-    for text in texts:
-        names, _, options = text.partition(":")
-        for each in map(str.strip, names.split(",")):
+    choices = []
+    for names, colon, options in (text.partition(":") for text in texts):
+        for each in names_in([names]):
             for name in SALIENCY_MODELS if each == "all" else [each]:
-                label = f"{name}:{options}" if options else name
-                models[label] = Model(
-                    label, name, parsed_options(options.split(",") if options else [])
-                )
-                models[label].check()
-    return list(models.values())
+                choices.append(choice_of(name + colon + options, SALIENCY_MODELS))
+    return choices
 
 
 def _brief(record: dict[str, Any]) -> dict[str, str]:

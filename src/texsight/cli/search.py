@@ -25,7 +25,7 @@ def search(
     ] = None,
     regularity: Range = "0:1",
     granularity: Range = "0:1",
-    colour: Annotated[bool, typer.Option(help="Let colour and brightness count.")] = True,
+    color: Annotated[bool, typer.Option(help="Let colour and brightness count.")] = True,
     report: Report = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
@@ -35,7 +35,7 @@ def search(
     style, ranges = style_of(as_json, as_csv), (_range_of(regularity), _range_of(granularity))
     opened = ts.Index(index)
     matches = opened.search(
-        example, count=count, kind=kind, regularity=ranges[0], granularity=ranges[1], colour=colour
+        example, count=count, kind=kind, regularity=ranges[0], granularity=ranges[1], color=color
     )
     if report is not None and matches:
         from texsight.imaging.outputs import write_whole

@@ -1,11 +1,14 @@
 """``texsight segment``."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
+import texsight as ts
 from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
 from texsight.cli.options import Force, Paths, Scheduler, Workers
+from texsight.cli.terminal import finish
 
 
 def segment(
@@ -30,25 +33,23 @@ def segment(
     Prints each region's share of the picture, whether it is a texture, and its analysis. A bad file
     is reported, the rest go on, and the exit status is 1.
     """
-    from texsight.batch.running import Batch
-    from texsight.jobs.segment import segment_files
 
     survey = run_and_list(
         "Segmenting",
         style_of(as_json, as_csv),
-        lambda progress, add: segment_files(
+        partial(
+            ts.segment_files,
             paths,
             output,
             regions=regions,
             force=force,
-            batch=Batch(workers, scheduler, progress),
-            on_record=add,
+            workers=workers,
+            scheduler=scheduler,
         ),
         _brief,
         words=["file", "texture", "kind"],
     )
-    if survey.failures:
-        raise typer.Exit(1)
+    finish(survey.failures)
 
 
 def _brief(record: dict[str, Any]) -> dict[str, str]:

@@ -1,10 +1,12 @@
 """Messages and progress, on standard error."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import typer
 
 if TYPE_CHECKING:
     from texsight.batch.outcomes import Failure, Progress
@@ -24,6 +26,12 @@ def say_written(path: Path | None, *, had_results: bool) -> None:
     """Tell what became of an output, if one was asked for."""
     if path is not None:
         say(f"Wrote {path}" if had_results else f"Nothing to report; {path} is not written")
+
+
+def finish(failures: Sized, *, is_bad: bool = False) -> None:
+    """Exit with 1 if a file could not be used, or else with 3 if what was found `is_bad`."""
+    if failures or is_bad:
+        raise typer.Exit(1 if failures else 3)
 
 
 def complain(message: str) -> None:

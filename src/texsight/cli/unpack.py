@@ -1,11 +1,14 @@
 """``texsight unpack``."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
+import texsight as ts
 from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
 from texsight.cli.options import Force, Scheduler, Workers
+from texsight.cli.terminal import finish
 
 
 def unpack(
@@ -31,25 +34,23 @@ def unpack(
     metric (TQM, 1 at best), which needs no original. A bad file is reported, the rest go on, and
     the exit status is 1.
     """
-    from texsight.batch.running import Batch
-    from texsight.jobs.pack import unpack_files
 
     survey = run_and_list(
         "Unpacking",
         style_of(as_json, as_csv),
-        lambda progress, add: unpack_files(
+        partial(
+            ts.unpack_files,
             paths,
             output,
             mask=mask,
             force=force,
-            batch=Batch(workers, scheduler, progress),
-            on_record=add,
+            workers=workers,
+            scheduler=scheduler,
         ),
         _brief,
         words=["output"],
     )
-    if survey.failures:
-        raise typer.Exit(1)
+    finish(survey.failures)
 
 
 def _brief(record: dict[str, Any]) -> dict[str, str]:

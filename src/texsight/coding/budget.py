@@ -15,7 +15,6 @@ from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
 from numbers import Integral
-from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -137,7 +136,7 @@ class RateControl:
 
     def _round(self, turns: list[_Turn], limit: float) -> None:
         job: Callable[[_Turn], tuple[Search, list[bytes | None]]] = partial(self._job, limit=limit)
-        with closing(self._batch.stream(job, turns, path_of=itemgetter(0), slow=True)) as outcomes:
+        with closing(self._batch.stream(job, turns, slow=True)) as outcomes:
             for done, (index, outcome) in enumerate(outcomes, 1):
                 file = turns[index].file
                 if isinstance(outcome, Failure):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from texsight.batch.inputs import find_images, outside
+from texsight.batch.mirroring import check_one
 from texsight.batch.naming import places_of, stems_of, without_suffix
 from texsight.batch.outcomes import Failure, Record
 from texsight.coding.manifest import Line, Manifest, sha256_of
@@ -67,8 +68,7 @@ class Destination(ABC):
 
 class OneFile(Destination):
     def __init__(self, named: Sequence[Path], output: Path, *, force: bool) -> None:
-        if len(named) != 1 or named[0].is_dir():
-            raise OptionError(f"{output} can hold only one image; name a folder as the output")
+        check_one(named, output)
         check_output(output, force=force, inputs=named)
         self.places, self.failures, self._output = {named[0]: named[0].name}, [], output
 

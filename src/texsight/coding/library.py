@@ -8,11 +8,10 @@ from contextlib import closing
 from dataclasses import asdict, dataclass
 from fnmatch import fnmatchcase
 from functools import partial
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from texsight.batch.outcomes import Failure, OnRecord, Record, Survey
+from texsight.batch.outcomes import Failure, Record, Survey
 from texsight.batch.running import Batch, Outcomes
 from texsight.coding.budget import RateControl
 from texsight.coding.calibration import judges_for
@@ -41,7 +40,7 @@ class Library:
     """By a pattern of places or names. The first that fits counts."""
     batch: Batch
 
-    def compress(self, budget: int | None, on_record: OnRecord | None) -> Survey:
+    def compress(self, budget: int | None) -> Survey:
         """Each to the target, or all within a budget of bytes."""
         files, failures = list(self.destination.places), self.destination.failures
         for pattern in self.roles:
@@ -54,7 +53,9 @@ class Library:
         self.destination.prepare()
         with closing(self.destination):
             outcomes = self._to_target(files) if budget is None else self._within(files, budget)
-            return Survey(self.batch.gather(outcomes, len(files), failures, on_record), failures)
+            return Survey(
+                self.batch.gather(outcomes, len(files), failures, self.batch.on_record), failures
+            )
 
     def _to_target(self, files: list[Path]) -> Outcomes[Record]:
         stamp, todo = self._stamp(), []
@@ -67,7 +68,7 @@ class Library:
         if not todo:
             return
         job = partial(_compress, settings=self.settings, judges=judges_for(self.settings))
-        with closing(self.batch.stream(job, todo, path_of=itemgetter(0), slow=True)) as outcomes:
+        with closing(self.batch.stream(job, todo, slow=True)) as outcomes:
             for n, outcome in outcomes:
                 file, role, index = todo[n]
                 if isinstance(outcome, Failure):

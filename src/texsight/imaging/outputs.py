@@ -2,15 +2,19 @@
 
 import os
 import shutil
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NoReturn
 
 from texsight.errors import FileError
 from texsight.imaging.places import located
 
 FilePath = str | os.PathLike[str]
+
+_drafts: set[Path] = set()
+_drafting = threading.Lock()  # Held while a draft comes to be.
 
 
 def check_output(path: FilePath, *, force: bool, inputs: Iterable[FilePath] = ()) -> None:
@@ -73,16 +77,47 @@ def writing_whole(path: FilePath) -> Iterator[BinaryIO]:
     """`write_whole` for what is made a part at a time."""
     check_output(path, force=True)
     target = Path(os.path.realpath(located(path)))  # A link stays a link, to the new content.
-    draft = target.with_name(f".texsight-{os.urandom(8).hex()}.tmp")
-    with write_errors(path):
-        try:
-            with draft.open("xb") as file:
-                yield file
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+    with write_errors(path), _draft_in(target.parent) as draft:
+        with _drafting:
+            file = draft.open("xb")
+        with file:
+            yield file
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+@contextmanager
+def draft_folder(beside: Path) -> Iterator[Path]:
+    """A hidden folder in `beside`, for outputs that count only together. It is removed after."""
+    with write_errors(beside), _draft_in(beside.absolute()) as draft:
+        with _drafting:
+            draft.mkdir()
+        yield draft
+
+
+def abandon(status: int) -> NoReturn:
+    """End the process at once, from any thread, and leave no draft."""
+    with _drafting:
+        for draft in list(_drafts):
+            _discard(draft)
+        os._exit(status)
+
+
+@contextmanager
+def _draft_in(folder: Path) -> Iterator[Path]:
+    draft = folder / f".texsight-{os.urandom(8).hex()}.tmp"
+    try:
+        _drafts.add(draft)
+        yield draft
+    finally:
+        _discard(draft)
+        _drafts.discard(draft)
+
+
+def _discard(draft: Path) -> None:
+    with suppress(OSError):
+        shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
 
 
 def sweep_drafts(folder: Path, *, before_ns: int) -> None:

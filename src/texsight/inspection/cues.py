@@ -13,6 +13,8 @@ from texsight.transforms.filters import blur, gradient, squared_norm
 _LEVELS = 4
 _LIGHT_PX = 96  # Brightness that changes more slowly than this is taken for uneven light.
 _LINE_DIRECTIONS = 12
+CUES = 4 * _LEVELS + 2 * (_LEVELS - 2) + _LINE_DIRECTIONS + 2
+"""How many there are. Saved standards hold their ranges, so a change is a new format."""
 
 
 class Cue(NamedTuple):

@@ -1,14 +1,13 @@
 """The analysis of many files, as records and as a report."""
 
-from collections.abc import Iterable
 from dataclasses import asdict
 from functools import partial
-from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
-from texsight.batch.inputs import find_images
-from texsight.batch.outcomes import OnRecord, Progress, Record, Survey
-from texsight.batch.running import Batch
+from texsight.batch.inputs import Paths, as_paths, find_images
+from texsight.batch.outcomes import Record, Survey
+from texsight.batch.running import Batch, Running
 from texsight.imaging.entry import as_image
 from texsight.imaging.outputs import FilePath, write_whole
 from texsight.report.analysis import Card, card_of, contact_sheet
@@ -18,41 +17,21 @@ from texsight.structure.analysis import Analysis, analyze
 
 
 def analyze_files(
-    paths: FilePath | Iterable[FilePath],
+    paths: Paths,
     *,
-    report: FilePath | None = None,
-    force: bool = False,
-    workers: int | None = None,
-    scheduler: str | None = None,
     regularity_method: str = REGULARITY_METHODS.default,
     granularity_method: str = GRANULARITY_METHODS.default,
-    progress: Progress | None = None,
-    on_record: OnRecord | None = None,
+    report: FilePath | None = None,
+    force: bool = False,
+    **running: Unpack[Running],
 ) -> Survey:
-    """Analyze files and folders on all cores. A bad file is listed, and the rest go on.
+    """`analyze` files and folders, giving a record for each image.
 
-    Parameters
-    ----------
-    paths
-        Files and folders; folders are searched to any depth.
-    report
-        Where to write a self-contained HTML report, if any texture could be analyzed.
-    force
-        Replace the report if it exists.
-    workers
-        How many files to work on at once; one for each core by default.
-    scheduler
-        The address of a Dask scheduler, whose workers then do the work.
-    regularity_method, granularity_method
-        As for `analyze`.
-    progress
-        Called after each file with (done, total, its failure or None).
-    on_record
-        Called with each record while the run goes on, in the order of the files.
+    `report` is an HTML file, written if any texture could be analyzed.
     """
     REGULARITY_METHODS.check(regularity_method)
     GRANULARITY_METHODS.check(granularity_method)
-    named = [paths] if isinstance(paths, str | PathLike) else list(paths)
+    named = as_paths(paths)
     files, failures = find_images(named)
     if report is not None:
         check_report(report, force=force, inputs=files)
@@ -62,9 +41,9 @@ def analyze_files(
         regularity_method=regularity_method,
         granularity_method=granularity_method,
     )
-    batch, tell = Batch(workers, scheduler, progress), on_record or (lambda record: None)
-    results: list[tuple[Record, Card | None]] = batch.gather(
-        batch.stream(job, files), len(files), failures, lambda result: tell(result[0])
+    batch = Batch(**running)
+    results: list[tuple[Record, Card | None]] = batch.map(
+        job, files, failures, each=lambda result: batch.tell([result[0]])
     )
     if report is not None and results:
         cards = [card for _, card in results if card]

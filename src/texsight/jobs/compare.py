@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from texsight.batch.inputs import find_images
-from texsight.batch.outcomes import OnRecord, Partial, Progress, Record, Survey
+from texsight.batch.outcomes import Partial, Record, Survey
 from texsight.batch.pairs import Pair, find_pairs
-from texsight.batch.running import Batch
+from texsight.batch.running import Batch, Running
 from texsight.errors import FileError, OptionError
 from texsight.imaging.arrays import to_unsigned
 from texsight.imaging.documents import is_document
@@ -29,6 +29,7 @@ from texsight.report.pages import check_report
 
 Examined = tuple[list[Record], PairCard | None]
 
+_TRIAL_PX = 192  # Large enough for every part of every metric.
 _MAP_ENDING = ".map.png"
 _IMAGE_OPTIONS = "mask", "test_mask", "collection"
 
@@ -42,14 +43,11 @@ def compare_files(
     map: FilePath | None = None,
     report: FilePath | None = None,
     force: bool = False,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress | None = None,
-    on_record: OnRecord | None = None,
+    **running: Unpack[Running],
 ) -> Survey:
-    """Compare files or folders on all cores, giving one record for each pair and metric.
+    """`compare` files or folders, giving a record for each pair and metric.
 
-    A bad file, or a pair that a metric refuses, is listed, and the rest go on.
+    A metric that refuses a pair does not lose the others' scores.
 
     Parameters
     ----------
@@ -60,8 +58,8 @@ def compare_files(
         Each goes to every metric that takes it.
     map
         A PNG file for the first metric's map, or a folder for a folder's maps.
-    report, force, workers, scheduler, progress, on_record
-        As for `analyze_files`.
+    report
+        An HTML file.
     """
     options = options or {}
     if is_document(test) and not Path(test).is_dir():
@@ -70,8 +68,7 @@ def compare_files(
     if map is not None and Path(test).is_dir():  # An earlier run's maps may lie among the images.
         pairs = [pair for pair in pairs if not _is_map(pair.test, Path(map))]
         failures = [failure for failure in failures if not _is_map(failure.path, Path(map))]
-    signature = Signature.load(reference) if is_document(reference) else None
-    plan = _plan(metrics_for(reference, metrics), options, signature, needs_map=map is not None)
+    signature, plan, _ = planned(reference, metrics, options, needs_map=map is not None)
     inputs = [file for pair in pairs for file in pair] + [failure.path for failure in failures]
     inputs += _files_among(options)
     maps = {} if map is None else _map_paths(pairs, Path(test), Path(map))
@@ -84,41 +81,45 @@ def compare_files(
 
     job = partial(_examine, plan=plan, signature=signature, illustrate=report is not None)
     tasks = [(pair, maps.get(pair)) for pair in pairs]
-    batch = Batch(workers, scheduler, progress)
-    outcomes = batch.stream(job, tasks, path_of=lambda task: task[0].test)
-    each = partial(_tell, on_record) if on_record else None
-    results: list[Examined] = batch.gather(outcomes, len(pairs), failures, each)
+    batch = Batch(**running)
+    results: list[Examined] = batch.map(
+        job, tasks, failures, each=lambda own: batch.tell(own[0]), path_of=lambda task: task[0].test
+    )
     if report is not None and results:
         cards = [card for _, card in results if card]
         write_whole(report, pair_sheet(cards, list(plan), failures, named=[reference, test]))
     return Survey([record for records, _ in results for record in records], failures)
 
 
-def metrics_for(reference: FilePath, metrics: str | Sequence[str]) -> list[str]:
-    """The metrics named, each once; else a signature's own, or the default."""
-    if metrics:
-        return list(dict.fromkeys([metrics] if isinstance(metrics, str) else metrics))
-    return [Signature.load(reference).metric if is_document(reference) else METRICS.default]
+def planned(
+    reference: FilePath,
+    metrics: str | Sequence[str],
+    options: Mapping[str, Any],
+    *,
+    needs_map: bool,
+) -> tuple[Signature | None, Plan, list[str]]:
+    """The reference if it is a signature, the metrics with their options, and all their parts.
 
-
-def _plan(
-    metrics: list[str], options: Mapping[str, Any], signature: Signature | None, *, needs_map: bool
-) -> Plan:
-    plan = {}
-    for name in metrics:
+    Unless named, the metric is a signature's own, or the default.
+    """
+    signature = Signature.load(reference) if is_document(reference) else None
+    named = [metrics] if isinstance(metrics, str) else metrics
+    plan, parts = {}, dict[str, float]()
+    for name in named or [signature.metric if signature else METRICS.default]:
         known = settings_of(METRICS[name].measure, {}, name)
         plan[name] = {key: value for key, value in options.items() if key in known}
     if unused := sorted(options.keys() - {key for taken in plan.values() for key in taken}):
-        raise OptionError(f"none of the metrics {', '.join(metrics)} has an option {unused[0]!r}")
+        raise OptionError(f"none of the metrics {', '.join(plan)} has an option {unused[0]!r}")
     # A trial on a small picture refuses a bad option once, and before any long work.
-    trial = np.zeros((64, 64), np.uint8)
-    for name, taken in plan.items():
+    trial = np.zeros((_TRIAL_PX, _TRIAL_PX), np.uint8)
+    for number, (name, taken) in enumerate(plan.items()):
         sizeless = {key: value for key, value in taken.items() if key not in _IMAGE_OPTIONS}
         found = compare(signature or trial, trial, name, **sizeless)
-        if needs_map and name == metrics[0] and found.map is None:
+        parts |= found.details
+        if needs_map and not number and found.map is None:
             source = "a signature" if signature else f"the metric {name!r}"
             raise OptionError(f"{source} gives no map; compare images by {METRICS.default!r} first")
-    return plan
+    return signature, plan, list(parts)
 
 
 def _files_among(options: Mapping[str, Any]) -> list[Path]:
@@ -160,11 +161,6 @@ def _examine(
     records = [_record(pair, each) for each in found.values()]
     card = pair_card(records, reference, test, first) if illustrate else None
     return Partial((records, card), scored.failures)
-
-
-def _tell(on_record: OnRecord, examined: Examined) -> None:
-    for record in examined[0]:
-        on_record(record)
 
 
 def _record(pair: Pair, found: Comparison) -> Record:

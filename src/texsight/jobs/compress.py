@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from texsight.batch.outcomes import OnRecord, Progress, Survey
-from texsight.batch.running import Batch
+from texsight.batch.inputs import Paths, as_paths
+from texsight.batch.mirroring import names_a_file
+from texsight.batch.outcomes import Survey
+from texsight.batch.running import Batch, Running
 from texsight.coding import CODECS, DEFAULT_METRIC, DEFAULT_TARGET
 from texsight.coding.budget import bytes_in
 from texsight.coding.destinations import Destination, Folder, OneFile
@@ -22,7 +23,7 @@ from texsight.report.compression import check_savings_report, savings_page
 
 
 def compress_files(
-    paths: FilePath | Iterable[FilePath],
+    paths: Paths,
     output: FilePath,
     format: str | Iterable[str] = "auto",
     *,
@@ -37,12 +38,9 @@ def compress_files(
     search: bool = True,
     report: FilePath | None = None,
     force: bool = False,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress | None = None,
-    on_record: OnRecord | None = None,
+    **running: Unpack[Running],
 ) -> Survey:
-    """Compress files and folders on all cores. A bad file is listed, and the rest go on.
+    """`compress` files and folders, giving a record for each image.
 
     Parameters
     ----------
@@ -57,8 +55,8 @@ def compress_files(
         As for `compress`.
     force
         Redo finished work, and replace files that no earlier run wrote.
-    report, workers, scheduler, progress, on_record
-        As for `analyze_files`.
+    report
+        An HTML file.
     """
     if budget is not None and target is not None:
         raise OptionError(f"target is {target!r} and budget is {budget}; pass only one of them")
@@ -75,12 +73,9 @@ def compress_files(
     )
     patterns = role if isinstance(role, Mapping) else {"*": role}
     roles = {pattern: checked_role(name) for pattern, name in patterns.items()}
-    batch, place = Batch(workers, scheduler, progress), Path(output)
-    named = [Path(each) for each in ([paths] if isinstance(paths, str | PathLike) else paths)]
+    batch, place, named = Batch(**running), Path(output), as_paths(paths)
     destination: Destination
-    if place.suffix.lower() in FORMAT_OF_SUFFIX and not (
-        place.is_dir() or str(output).endswith("/")
-    ):
+    if names_a_file(output):
         settings = replace(settings, formats=_named_by(place, settings.formats, format))
         destination = OneFile(named, place, force=force)
     else:
@@ -89,9 +84,9 @@ def compress_files(
         replaces = force or destination.made_report(Path(report))
         check_savings_report(Path(report), place, force=replaces, inputs=destination.places)
 
-    survey = Library(destination, settings, roles, batch).compress(size, on_record)
+    survey = Library(destination, settings, roles, batch).compress(size)
     if report is not None and survey.records:
-        page = savings_page(survey, settings, size, named=named, workers=workers)
+        page = savings_page(survey, settings, size, named=named, workers=batch.workers)
         destination.store_report(Path(report), page)
     return survey
 

@@ -1,22 +1,22 @@
 """Packing and unpacking many files."""
 
-from collections.abc import Mapping, Sequence
 from functools import partial
-from operator import itemgetter
-from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from texsight.batch.mirroring import Mirror
-from texsight.batch.outcomes import OnRecord, Record, Survey
-from texsight.batch.running import Batch
+from texsight.batch.inputs import Paths, as_paths
+from texsight.batch.mirroring import Mirror, Task, names_a_file
+from texsight.batch.outcomes import Record, Survey
+from texsight.batch.running import Batch, Running
+from texsight.coding import DEFAULT_TARGET
 from texsight.coding.roles import checked_role
 from texsight.coding.settings import checked_settings
 from texsight.coding.txs.container import from_bytes
 from texsight.coding.txs.unpacking import open_packed, synthesized_mask
 from texsight.errors import FileError
+from texsight.imaging.displays import EVERYDAY_DISPLAY, Display
 from texsight.imaging.entry import as_image
 from texsight.imaging.formats import FORMAT_OF_SUFFIX
-from texsight.imaging.outputs import check_outputs, make_folder, write_whole
+from texsight.imaging.outputs import FilePath, make_folder, write_whole
 from texsight.imaging.places import located
 from texsight.imaging.writing import write_image, written_format
 
@@ -24,86 +24,88 @@ SUFFIX = ".txs"
 
 
 def pack_files(
-    paths: Sequence[str],
-    output: str,
+    paths: Paths,
+    output: FilePath,
     *,
-    keep: Path | None,
-    role: str,
-    options: Mapping[str, Any],
-    force: bool,
-    batch: Batch,
-    on_record: OnRecord,
+    keep: FilePath | None = None,
+    target: str | float = DEFAULT_TARGET,
+    display: str | Display = EVERYDAY_DISPLAY,
+    role: str = "auto",
+    bits: int | None = None,
+    force: bool = False,
+    **running: Unpack[Running],
 ) -> Survey:
-    """`output` is a folder, or for one image a .txs file. `options` are those of `compress`."""
+    """`pack` files and folders into `output`, a folder or one .txs file, giving a record each."""
+    options: dict[str, Any] = {"target": target, "display": display, "bits": bits}
     checked_settings("auto", **options)
     checked_role(role)
     if keep:
         as_image(keep, min_side=1)
-    if Path(output).suffix.lower() in FORMAT_OF_SUFFIX and not Path(output).is_dir():
+    if names_a_file(output):
         raise FileError(f"cannot write {output}: its name must end in {SUFFIX}, or be a folder's")
-    mirror = Mirror.of(paths, output)
-    tasks = list(mirror.outputs(output, SUFFIX, [SUFFIX]).items())
-    check_outputs(
-        map(itemgetter(1), tasks), force=force, inputs=[*mirror.stems, *filter(None, [keep])]
-    )
+    batch, mirror = Batch(**running), Mirror(paths, output)
+    tasks = mirror.tasks([SUFFIX], one_file=[SUFFIX], force=force, reads=as_paths(keep or ()))
     job = partial(_pack, keep=keep, role=role, **options)
-    outcomes = batch.stream(job, tasks, path_of=itemgetter(0), slow=True)
-    return Survey(batch.gather(outcomes, len(tasks), mirror.failures, on_record), mirror.failures)
+    return batch.survey(job, tasks, mirror.failures, slow=True)
 
 
 def unpack_files(
-    paths: Sequence[str],
-    output: str,
+    paths: Paths,
+    output: FilePath,
     *,
-    mask: str | None,
-    force: bool,
-    batch: Batch,
-    on_record: OnRecord,
+    mask: FilePath | None = None,
+    force: bool = False,
+    **running: Unpack[Running],
 ) -> Survey:
-    """`output` and `mask` are folders, or for one input, image files."""
-    mirror = Mirror.of(paths, None, [SUFFIX])
-    images = mirror.outputs(output, ".png", FORMAT_OF_SUFFIX)
-    masks = mirror.outputs(mask, ".mask.png", FORMAT_OF_SUFFIX) if mask else {}
-    outputs = [*images.values(), *masks.values()]
+    """`unpack` files and folders into `output`, a folder or one image file, giving a record each.
+
+    `mask` likewise gets images that are white where the pixels are synthesized.
+    """
+    batch, named = Batch(**running), as_paths(paths)
+    mirrors = [Mirror(named, place, suffixes=[SUFFIX]) for place in (output, mask)]
+    images, masks = (
+        dict(mirror.tasks([ending], one_file=FORMAT_OF_SUFFIX, force=force))
+        for mirror, ending in zip(mirrors, (".png", ".mask.png"), strict=True)
+    )
+    tasks = [(file, own + masks.get(file, [])) for file, own in images.items()]
+    outputs = [path for _, own in tasks for path in own]
     if len({path.absolute() for path in outputs}) < len(outputs):
         raise FileError("an image and a mask would have one name; name another place for the mask")
     for path in outputs:
         written_format(path)
-    check_outputs(outputs, force=force, inputs=mirror.stems)
-    tasks = [(file, image, masks.get(file)) for file, image in images.items()]
-    outcomes = batch.stream(_unpack, tasks, path_of=itemgetter(0))
-    return Survey(batch.gather(outcomes, len(tasks), mirror.failures, on_record), mirror.failures)
+    return batch.survey(_unpack, tasks, mirrors[0].failures)
 
 
-def _pack(task: tuple[Path, Path], **options: Any) -> Record:
+def _pack(task: Task, **options: Any) -> list[Record]:
     from texsight.coding.txs.packing import pack  # Unpacking loads none of the encoder.
 
-    file, output = task
+    file, (output,) = task
     data = pack(file, **options)
     make_folder(output.parent)
     write_whole(output, data)
-    return {
+    record = {
         "file": str(file),
         "output": str(output),
         "source_bytes": located(file).stat().st_size,
         "bytes": len(data),
         "synthesized": float(synthesized_mask(from_bytes(data)).mean()),
     }
+    return [record]
 
 
-def _unpack(task: tuple[Path, Path, Path | None]) -> Record:
-    file, output, mask = task
+def _unpack(task: Task) -> list[Record]:
+    file, outputs = task
     found = open_packed(file)
-    for path, image in ((output, found.image), (mask, found.mask)):
-        if path:
-            make_folder(path.parent)
-            write_image(path, image)
-    return {
+    for path, image in zip(outputs, (found.image, found.mask), strict=False):
+        make_folder(path.parent)
+        write_image(path, image)
+    record = {
         "file": str(file),
-        "output": str(output),
-        "mask": mask and str(mask),
+        "output": str(outputs[0]),
+        "mask": str(outputs[1]) if outputs[1:] else None,
         "width": found.image.shape[1],
         "height": found.image.shape[0],
         "synthesized": float(found.mask.mean()),
         "tqm": found.tqm,
     }
+    return [record]

@@ -61,9 +61,11 @@ def score_pairs(
 ) -> tuple[Values, list[Failure]]:
     """(metrics, rows) of scores, NaN where there is none. A pair listed twice is scored once."""
     distinct = list(dict.fromkeys(filter(None, pairs)))
-    outcomes = batch.stream(partial(_score, metrics=metrics), distinct, path_of=itemgetter(1))
     failures: list[Failure] = []
-    scored: list[tuple[Pair, list[float]]] = batch.gather(outcomes, len(distinct), failures)
+    job = partial(_score, metrics=metrics)
+    scored: list[tuple[Pair, list[float]]] = batch.map(
+        job, distinct, failures, path_of=itemgetter(1)
+    )
     scores: dict[Pair | None, list[float]] = dict(scored)
     nothing = [np.nan] * len(metrics)
     return np.array([scores.get(pair, nothing) for pair in pairs]).T, failures

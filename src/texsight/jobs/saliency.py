@@ -1,84 +1,82 @@
 """The saliency of many files, as maps and overlays."""
 
+import json
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import chain
-from operator import itemgetter
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from texsight.attention import SALIENCY_MODELS
 from texsight.attention.maps import saliency
-from texsight.batch.mirroring import Mirror
-from texsight.batch.outcomes import OnRecord, Record, Survey
-from texsight.batch.running import Batch
+from texsight.batch.inputs import Paths
+from texsight.batch.mirroring import Mirror, Task, names_a_file
+from texsight.batch.outcomes import Record, Survey
+from texsight.batch.running import Batch, Running
 from texsight.errors import OptionError
 from texsight.imaging.drawing import heat_map, shown_at
 from texsight.imaging.entry import as_image
-from texsight.imaging.outputs import check_outputs, make_folder
+from texsight.imaging.outputs import FilePath, make_folder
 from texsight.imaging.writing import write_image
-
-_OVERLAY = ".overlay.png"
+from texsight.options import Choices, as_choices
 
 
 class Model(NamedTuple):
-    label: str
-    """As the user wrote it."""
     name: str
     options: Mapping[str, Any]
 
-    def check(self) -> None:
-        saliency(np.zeros((32, 32), np.uint8), self.name, **self.options)
+    @property
+    def label(self) -> str:
+        """As the command takes it."""
+        given = ",".join(f"{k}={json.dumps(v, default=str)}" for k, v in self.options.items())
+        return f"{self.name}:{given}".replace('"', "").rstrip(":")
+
+
+def models_of(choices: Choices) -> list[Model]:
+    """Each once. A bad name or option is refused."""
+    models = {model.label: model for model in map(Model._make, as_choices(choices))}
+    for model in models.values():
+        saliency(np.zeros((32, 32), np.uint8), model.name, **model.options)
+    return list(models.values())
 
 
 def saliency_files(
-    paths: Sequence[str],
-    output: str,
-    models: Sequence[Model],
+    paths: Paths,
+    output: FilePath,
+    models: Choices = SALIENCY_MODELS.default,
     *,
-    force: bool,
-    batch: Batch,
-    on_record: OnRecord,
+    force: bool = False,
+    **running: Unpack[Running],
 ) -> Survey:
-    """A record, a map and an overlay for each image and model."""
-    names = [model.name for model in models]
+    """Map the `saliency` of files and folders, giving a record for each image and model.
+
+    `models` is a name, or a list of names and (name, options) pairs. `output`, a folder or one PNG
+    file, gets a 16-bit map and an overlay for each.
+    """
+    chosen = models_of(models)
+    names = [model.name for model in chosen]
     for name in (each for each in names if names.count(each) > 1):
         raise OptionError(f"{name} is named twice, but has one map; write each to its own folder")
-    mirror = Mirror.of(paths, output)
-    own = tuple(f".{name}{ending}" for name in SALIENCY_MODELS for ending in (".png", _OVERLAY))
-    kinds = [mirror.outputs(output, f".{name}.png", [".png"]) for name in names]
-    named = set(map(Path, paths))
-    files = [e for e in mirror.stems if e in named or not e.name.endswith(own)]
-    tasks = [(file, [each[file] for each in kinds]) for file in files]
-    maps = [path for _, places in tasks for path in places]
-    if len(set(maps)) < len(maps):
+    if len(chosen) > 1 and names_a_file(output, [".png"]):
         raise OptionError(f"{output} can hold only one map; name a folder as the output")
-    check_outputs(chain(maps, map(_overlay_of, maps)), force=force, inputs=files)
-
-    def tell(records: list[Record]) -> None:
-        for record in records:
-            on_record(record)
-
-    outcomes = batch.stream(partial(_draw, models=models), tasks, path_of=itemgetter(0))
-    found = batch.gather(outcomes, len(tasks), mirror.failures, tell)
-    return Survey(list(chain(*found)), mirror.failures)
+    batch, mirror = Batch(**running), Mirror(paths, output, own=_endings(list(SALIENCY_MODELS)))
+    tasks = mirror.tasks(_endings(names), one_file=[".png"], force=force)
+    return batch.survey(partial(_draw, models=chosen), tasks, mirror.failures)
 
 
-def _overlay_of(path: Path) -> Path:
-    return path.with_suffix(_OVERLAY)
+def _endings(names: list[str]) -> list[str]:
+    return [f".{name}{ending}" for name in names for ending in (".png", ".overlay.png")]
 
 
-def _draw(task: tuple[Path, list[Path]], models: Sequence[Model]) -> list[Record]:
+def _draw(task: Task, models: Sequence[Model]) -> list[Record]:
     file, outputs = task
     image = as_image(file)
     under, records = shown_at(image), []
     make_folder(outputs[0].parent)
-    for model, output in zip(models, outputs, strict=True):
+    for model, output, overlay in zip(models, outputs[::2], outputs[1::2], strict=True):
         values = saliency(image, model.name, **model.options)
         write_image(output, values)
-        write_image(_overlay_of(output), heat_map(values, under))
+        write_image(overlay, heat_map(values, under))
         y, x = divmod(int(values.argmax()), values.shape[1])
         peak = {"peak_x": x, "peak_y": y} if values[y, x] else {"peak_x": None, "peak_y": None}
         records.append({"file": str(file), "model": model.label, "output": str(output), **peak})

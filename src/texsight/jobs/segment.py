@@ -1,18 +1,16 @@
 """The segmentation of many files, as records, labels and overlays."""
 
 import json
-from collections.abc import Sequence
 from functools import partial
-from itertools import chain
-from operator import itemgetter
-from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
-from texsight.batch.mirroring import Mirror
-from texsight.batch.outcomes import OnRecord, Record, Survey
-from texsight.batch.running import Batch
-from texsight.imaging.outputs import check_outputs, make_folder, write_whole
+from texsight.batch.inputs import Paths
+from texsight.batch.mirroring import Mirror, Task
+from texsight.batch.outcomes import Record, Survey
+from texsight.batch.running import Batch, Running
+from texsight.imaging.outputs import FilePath, make_folder, write_whole
 from texsight.imaging.writing import write_image
 from texsight.options import check_whole
 from texsight.segmentation.partition import MAX_REGIONS
@@ -23,33 +21,25 @@ _ANALYZED = "regularity", "kind", "granularity", "primitive_size_px"
 
 
 def segment_files(
-    paths: Sequence[str],
-    output: str | None,
+    paths: Paths,
+    output: FilePath | None = None,
     *,
-    regions: int | None,
-    force: bool,
-    batch: Batch,
-    on_record: OnRecord,
+    regions: int | None = None,
+    force: bool = False,
+    **running: Unpack[Running],
 ) -> Survey:
-    """A record for each region of each image, and with an output folder, four files for each."""
+    """`segment` files and folders, giving a record for each region of each image.
+
+    The folder `output` gets each image's labels, mask of texture, overlay and list of regions.
+    """
     if regions is not None:
         check_whole("regions", regions, 1, MAX_REGIONS)
-    mirror = Mirror.of(paths, output)
-    kinds = [mirror.outputs(output, ending) for ending in _ENDINGS] if output else []
-    tasks = [(file, [each[file] for each in kinds]) for file in mirror.stems]
-    tasks = [task for task in tasks if not (output and task[0].name.endswith(_ENDINGS))]
-    check_outputs(chain(*map(itemgetter(1), tasks)), force=force, inputs=map(itemgetter(0), tasks))
-
-    def tell(records: list[Record]) -> None:
-        for record in records:
-            on_record(record)
-
-    outcomes = batch.stream(partial(_segment, regions=regions), tasks, path_of=itemgetter(0))
-    found = batch.gather(outcomes, len(tasks), mirror.failures, tell)
-    return Survey(list(chain(*found)), mirror.failures)
+    batch, mirror = Batch(**running), Mirror(paths, output, own=_ENDINGS)
+    tasks = mirror.tasks(_ENDINGS, force=force)
+    return batch.survey(partial(_segment, regions=regions), tasks, mirror.failures)
 
 
-def _segment(task: tuple[Path, list[Path]], regions: int | None) -> list[Record]:
+def _segment(task: Task, regions: int | None) -> list[Record]:
     file, outputs = task
     found = segment(file, regions)
     records = [_record(region, found.labels.size) for region in found.regions]

@@ -61,8 +61,7 @@ def savings_page(
     lossy = sorted((record for record in records if not record["lossless"]), key=_margin)
     shown = lossy[:MAX_SLIDERS]
     job = partial(_slider, display=settings.display)
-    outcomes = batch.stream(job, shown, path_of=lambda record: Path(record["output"]))
-    sliders: list[Slider] = batch.gather(outcomes, len(shown), failures)
+    sliders: list[Slider] = batch.map(job, shown, failures, path_of=lambda e: Path(e["output"]))
     paths = [Path(record["file"]) for record in records] + [each.path for each in survey.failures]
     names = short_names(paths, named)
     return render(

@@ -84,12 +84,12 @@ class Index:
         kind: str | None = None,
         regularity: Range = (0, 1),
         granularity: Range = (0, 1),
-        colour: bool = True,
+        color: bool = True,
     ) -> list[Match]:
         """The `count` most like the example, nearest first.
 
         `kind` keeps one kind, or the "same" as the example's. `regularity` and `granularity` keep
-        (low, high). Without `colour`, only the pattern of light and dark counts.
+        (low, high). Without `color`, only the pattern of light and dark counts.
         """
         check_whole("count", count, 1)
         if kind is not None:
@@ -98,7 +98,7 @@ class Index:
             _range("regularity", regularity),
             _range("granularity", granularity),
         )
-        image, axes = as_image(example), AXES if colour else PATTERN_AXES
+        image, axes = as_image(example), AXES if color else PATTERN_AXES
         run = self._run(analyze(image).kind if kind == "same" else kind, regularity)
         points, own = self._points[run, :, :axes], points_of(image)[:, :axes]
         flat, squares = points.reshape(-1, axes), self._squares[axes][run].ravel()

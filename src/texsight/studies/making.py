@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +13,12 @@ from texsight.batch.catalogue import Catalogue
 from texsight.batch.mirroring import Mirror
 from texsight.batch.outcomes import Failure
 from texsight.batch.running import Batch
-from texsight.errors import FileError, ImageError, OptionError
+from texsight.errors import FileError, OptionError
 from texsight.imaging.entry import as_image
-from texsight.imaging.outputs import make_folder, write_errors
+from texsight.imaging.outputs import draft_folder, make_folder, write_errors
 from texsight.imaging.writing import write_image
+from texsight.jobs.degrade import check_step
 from texsight.options import check_choice, check_whole
-from texsight.quality.degrading import degrade
 from texsight.studies import database
 from texsight.studies.database import Stimulus, Study, image_path
 from texsight.studies.designs import DESIGNS, REFERENCE
@@ -67,27 +65,21 @@ def new_study(
     make_folder(output.absolute().parent)
 
     failures: list[Failure] = []
-    with (
-        write_errors(output),
-        TemporaryDirectory(prefix=".texsight-", dir=output.absolute().parent) as scratch,
-    ):
+    with write_errors(output), draft_folder(output.absolute().parent) as scratch:
         folder = Path(scratch, "study")
         make_folder(folder / "stimuli")
         practice = _stored(folder, practice_of(kind, size_px), 1, is_practice=True)
         first_id = len(practice) + 1
         if has_cubes:
             cubes = list(enumerate(cubes_in(Path(paths[0])), first_id))
-            outcomes = batch.stream(
-                partial(_copy, folder=folder), cubes, path_of=lambda e: e[1].file
-            )
-            total = len(cubes)
+            copy = partial(_copy, folder=folder)
+            made = batch.map(copy, cubes, failures, path_of=lambda each: each[1].file)
         else:
             tasks = _tasks(paths, output, versions, repeats, seed, first_id, failures)
             job = partial(_make, kind=kind, folder=folder, size_px=size_px, seed=seed)
             is_slow = any(isinstance(each, Synthesized) for each in versions)
-            outcomes = batch.stream(job, tasks, path_of=lambda task: task.file, slow=is_slow)
-            total = len(tasks)
-        trials = [each for own in batch.gather(outcomes, total, failures) for each in own]
+            made = batch.map(job, tasks, failures, slow=is_slow)
+        trials = [each for own in made for each in own]
         if not trials:
             return None, failures
         database.create(folder, kind, practice + trials, seed, break_every)
@@ -109,8 +101,7 @@ def _check_versions(versions: Sequence[Version], *, needed: bool) -> None:
         if isinstance(each, Synthesized):
             SYNTHESIZERS.check(each.condition)
         elif isinstance(each, Degraded):
-            with suppress(ImageError):  # Whether a rate is within reach depends on the image.
-                degrade(np.zeros((8, 8), np.uint8), each.name, **each.options)
+            check_step((each.name, each.options))
         elif not each.path.is_dir():
             raise FileError(
                 f"{each.path} is no folder; name one of results, called like their sources"
@@ -127,7 +118,7 @@ def _tasks(
     failures: list[Failure],
 ) -> list[_Task]:
     """Each quadrant is the odd one equally often."""
-    mirror = Mirror.of(paths, str(output))
+    mirror = Mirror(paths, output)
     failures += mirror.failures
     brought = {
         each: Catalogue([each.path], failures) for each in versions if isinstance(each, Brought)

@@ -42,9 +42,9 @@ def scores_of(
     singles = [
         (name, each.test) for name, each in items.items() if each.test and not each.reference
     ]
-    outcomes = batch.stream(_measured, singles, path_of=lambda each: each[1])
+    measured = batch.map(_measured, singles, failures, path_of=lambda each: each[1])
     brought = [(name, each.scores) for name, each in items.items()]
-    for name, own in [*batch.gather(outcomes, len(singles), failures), *brought]:
+    for name, own in [*measured, *brought]:
         for metric, value in own.items():
             if metric not in metrics:
                 scores[metric][name] = value

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from texsight.cli.gaze.options import Recordings, finish
+from texsight.cli.gaze.options import Recordings, conclude
 from texsight.cli.listing import AsCsv, AsJson, print_records, style_of
 from texsight.cli.options import Force, Scheduler, Workers
 from texsight.cli.terminal import progress_bar
@@ -37,7 +37,7 @@ def fixations(
     )
     if off_image := sum(look.off_image for looks in groups.values() for look in looks):
         study.notes.append(f"{off_image} fixations lie off their images, and are left out")
-    finish(study)
+    conclude(study)
 
 
 def stats(
@@ -57,7 +57,7 @@ def stats(
     style = style_of(as_json, as_csv)
     study, groups = _grouped(setup, recordings, workers, scheduler)
     print_records([statistics_of(*each) for each in groups.items()], style, _brief, words=_WORDS)
-    finish(study)
+    conclude(study)
 
 
 def maps(
@@ -83,7 +83,7 @@ def maps(
         study = study_of(recordings, setup, batch)
         records = draw_maps(study, setup, output, force=force, batch=batch)
     print_records(records, style, _brief, words=_WORDS)
-    finish(study)
+    conclude(study)
 
 
 def _grouped(

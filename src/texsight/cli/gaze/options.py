@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from texsight.cli.options import named_values, size_of
-from texsight.cli.terminal import say
+from texsight.cli.terminal import finish, say
 from texsight.gaze.presets import DEFAULT_PRESET, EYES, PLACEMENTS, PRESETS
 
 if TYPE_CHECKING:
@@ -102,8 +102,7 @@ def with_setup(verb: Callable[..., None], without: Collection[str] = ()) -> Call
     return run
 
 
-def finish(study: "Study") -> None:
+def conclude(study: "Study") -> None:
     for note in study.notes:
         say(f"note: {note}")
-    if study.failures:
-        raise typer.Exit(1)
+    finish(study.failures)

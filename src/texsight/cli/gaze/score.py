@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from texsight.cli.gaze.options import Recordings, finish
+from texsight.cli.gaze.options import Recordings, conclude
 from texsight.cli.listing import AsCsv, AsJson, print_records, style_of
 from texsight.cli.options import Force, Report, Scheduler, Workers, named_values
 from texsight.cli.saliency import Models, models_in
@@ -46,9 +46,10 @@ def score(
     from texsight.batch.running import Batch
     from texsight.jobs.gaze.looks import study_of
     from texsight.jobs.gaze.score import contest_of, reference_of
+    from texsight.jobs.saliency import models_of
 
     style, stored = style_of(as_json, as_csv), named_values(maps)
-    chosen = models_in(models or _THESIS_MODELS)
+    chosen = models_of(models_in(models or _THESIS_MODELS))
     against = reference_of(chosen, stored, against)
     with progress_bar("Scoring") as progress:
         batch = Batch(workers, scheduler, progress)
@@ -64,7 +65,7 @@ def score(
             f"their images, and {contest.skipped} images without any"
         )
     say_written(report, had_results=contest is not None)
-    finish(study)
+    conclude(study)
 
 
 def _brief(record: dict[str, Any]) -> dict[str, str]:

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from texsight.cli.degrade import step_of
-from texsight.cli.options import Paths, Scheduler, Workers, names_in
+from texsight.cli.options import Paths, Scheduler, Workers, choice_of, names_in
 from texsight.cli.terminal import progress_bar, say
 from texsight.quality import DEGRADATIONS
 from texsight.studies.designs import BREAK_EVERY, DESIGNS, OBSERVERS
@@ -67,7 +66,7 @@ def new(
     from texsight.studies.versions import Brought, Degraded, Synthesized, Version
 
     versions: list[Version] = [
-        Degraded(text.strip(), *step_of(text)) for text in degradations or []
+        Degraded(text.strip(), *choice_of(text, DEGRADATIONS)) for text in degradations or []
     ]
     versions += map(Synthesized, names_in(synthesizers))
     versions += (Brought(path.resolve().name, path) for path in results or [])

@@ -7,7 +7,7 @@ import typer
 
 from texsight.cli.listing import AsCsv, AsJson, Style, print_json, print_records, style_of
 from texsight.cli.options import Force, Report, Scheduler, Workers, names_in
-from texsight.cli.terminal import progress_bar, say, say_written
+from texsight.cli.terminal import finish, progress_bar, say, say_written
 from texsight.quality import METRICS
 from texsight.studies.designs import TABLES
 
@@ -94,5 +94,4 @@ def results(
         say(f"note: {note}")
     for path in report, export:
         say_written(path, had_results=True)
-    if found.failures:
-        raise typer.Exit(1)
+    finish(found.failures)

@@ -1,11 +1,9 @@
 """The experiment of Filip et al.: stimuli, their key, and the descriptors' responses."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
-from operator import itemgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -18,7 +16,12 @@ from texsight.btf.responses import VARIANTS, Reading, reading_of, responses_of
 from texsight.btf.stimuli import Cell, Trial, cubes_of, stimulus_of, trials_of
 from texsight.descriptors.pieces import Doubles
 from texsight.errors import FileError, OptionError
-from texsight.imaging.outputs import check_outputs, make_folder, write_errors, write_whole
+from texsight.imaging.outputs import (
+    check_outputs,
+    draft_folder,
+    make_folder,
+    write_whole,
+)
 from texsight.imaging.writing import write_image
 from texsight.jobs.btf.accuracy import accuracy_of, file_name
 from texsight.options import check_whole
@@ -52,7 +55,7 @@ def run_experiment(
         make_folder(output / "stimuli")
 
     # Stimuli replace those of an earlier run only together with their key.
-    with nullcontext() if output is None else _drafts_in(output) as drafts:
+    with nullcontext() if output is None else draft_folder(output) as drafts:
         responses = _responses(sources, trials, drafts, size_px, batch)
         materials = list(sources)
         records = [_summary(name, values, materials, people) for name, values in responses.items()]
@@ -70,12 +73,6 @@ def run_experiment(
     return records
 
 
-@contextmanager
-def _drafts_in(folder: Path) -> Iterator[Path]:
-    with write_errors(folder), TemporaryDirectory(prefix=".texsight-", dir=folder) as drafts:
-        yield Path(drafts)
-
-
 def _responses(
     sources: Mapping[str, Path],
     trials: Sequence[Trial],
@@ -87,8 +84,7 @@ def _responses(
     tasks = [(path, [t for t in trials if t.material == name]) for name, path in sources.items()]
     failures: list[Failure] = []
     job = partial(_readings, drafts=drafts, size_px=size_px)
-    outcomes = batch.stream(job, tasks, path_of=itemgetter(0), slow=True)
-    readings = batch.gather(outcomes, len(tasks), failures)
+    readings = batch.map(job, tasks, failures, slow=True)
     if failures:
         raise FileError("the experiment needs all its materials, so it has no results")
     return {

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -79,9 +78,7 @@ def draw_maps(
     check_outputs(
         (path for task in tasks for path in task[2]), force=force, inputs=images + study.files
     )
-    return batch.gather(
-        batch.stream(_draw, tasks, path_of=itemgetter(0)), len(tasks), study.failures
-    )
+    return batch.map(_draw, tasks, study.failures)
 
 
 def _draw(task: tuple[Path, Viewed, list[Path]]) -> Record:

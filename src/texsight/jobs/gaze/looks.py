@@ -83,8 +83,8 @@ class Study:
 def study_of(paths: Sequence[FilePath], setup: Setup, batch: Batch) -> Study:
     checked_rule(**setup.detection)
     files, failures = find_images(paths, _SUFFIXES, noun="recordings")
-    outcomes = batch.stream(partial(_looks, setup=setup), files)
-    looks = [look for own in batch.gather(outcomes, len(files), failures) for look in own]
+    found = batch.map(partial(_looks, setup=setup), files, failures)
+    looks = [look for own in found for look in own]
     observers = list(dict.fromkeys(look.trial.observer for look in looks))
     for name in (each for each in setup.observers if observers and each not in observers):
         raise FileError(f"there is no observer {name!r}; choose from {listed(observers)}")
@@ -119,7 +119,7 @@ def viewed_images(study: Study, setup: Setup, batch: Batch) -> list[Viewed]:
     if unmatched:
         study.notes.append(f"{len(unmatched)} trials are left out, since no image is named {names}")
     images = sorted(groups)
-    sizes = batch.gather(batch.stream(_size, images), len(images), study.failures)
+    sizes = batch.map(_size, images, study.failures)
     return [
         Viewed(image, size, [_placed(look, size) for look in groups[image]])
         for image, size in sizes

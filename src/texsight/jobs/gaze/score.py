@@ -87,8 +87,7 @@ def contest_of(
         _Task(n, each.image, each.ppd, _maps_of(each, catalogues)) for n, each in enumerate(fixated)
     ]
     job = partial(_score, models=models, everywhere=everywhere, pictured=_PICTURED * bool(report))
-    outcomes = batch.stream(job, tasks, path_of=lambda task: task.image)
-    if not (scored := batch.gather(outcomes, len(tasks), study.failures)):
+    if not (scored := batch.map(job, tasks, study.failures, path_of=lambda task: task.image)):
         return None
     contest = Contest(scored, against, off_image, len(viewed) - len(fixated))
     if report is not None:

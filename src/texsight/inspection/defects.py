@@ -1,6 +1,7 @@
 """A surface's flaws, and a verdict."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from texsight.errors import ImageError
 from texsight.imaging.appearance import resized
 from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.documents import is_document
 from texsight.imaging.drawing import YELLOW, Picture, draw_lines, heat_map, shown_at
 from texsight.imaging.entry import ImageSource, as_image
 from texsight.imaging.outputs import FilePath
@@ -27,6 +29,9 @@ _FADED_TIMES = 3  # or so many times less contrast than the rest,
 _UNLIKE = 0.4  # or a correlation so much further from 1 than twice the calm part's.
 _OUTLINE = 0.7  # A flaw extends as far as its heat is above this.
 
+Good = Standard | FilePath | Iterable[ImageSource]
+"""Sound samples, or what was learned from them, or its file."""
+
 
 class Box(NamedTuple):
     """Around one flaw, in pixels."""
@@ -41,7 +46,7 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Inspection(Pictured):
-    """What `inspect` found."""
+    """What `find_defects` found."""
 
     score: float
     """The greatest heat. Above 1 is a flaw."""
@@ -50,10 +55,15 @@ class Inspection(Pictured):
     map: Floats = field(repr=False)
     """(H, W): each pixel's heat."""
     mask: NDArray[np.bool_] = field(repr=False)
+    """(H, W): the pixels of the flaws."""
+    settings: Mapping[str, object]
+    higher_is_better: bool = False
+    version: int = 1
     _under: Picture = field(repr=False)
 
     @property
-    def flawed(self) -> bool:
+    def defective(self) -> bool:
+        """Whether it has a flaw."""
         return bool(self.boxes)
 
     def picture(self) -> Picture:
@@ -67,25 +77,49 @@ class Inspection(Pictured):
         return picture
 
 
-def inspect(
-    image: ImageSource,
-    good: Standard | FilePath | Iterable[ImageSource] | None = None,
-    *,
-    sensitivity: float = 1.0,
+def find_defects(
+    image: ImageSource, good: Good | None = None, *, sensitivity: float = 1.0
 ) -> Inspection:
-    """Find flaws: against the surface's own lattice, or against `good` samples of any material.
+    """The flaws in a surface: against its own lattice, or against sound samples of any material.
 
-    `sensitivity` multiplies the heat, so that more finds fainter flaws and raises more alarms.
+    Parameters
+    ----------
+    image
+        An array or a path, at least 32 px a side.
+    good
+        A folder or a list of sound samples; or a `Standard`, or the path of a saved one.
+    sensitivity
+        Multiplies the heat, so that more finds fainter flaws and raises more alarms.
+
+    Examples
+    --------
+    >>> import texsight as ts
+    >>> studs = ts.samples.material("dots", size=(256, 256), lattice=((0, 24), (24, 0))).image
+    >>> studs[100:120, 150:170] = 255
+    >>> ts.find_defects(studs).defective
+    True
     """
     check_positive("sensitivity", sensitivity)
     pixels = as_image(image)
-    standard = good if good is None or isinstance(good, Standard) else Standard(good)
+    standard = as_standard(good)
     heat = _untrained_heat(pixels) if standard is None else standard.heat(pixels)
     heat *= sensitivity
     mask, boxes = _flaws(heat)
+    settings = {"sensitivity": sensitivity, "against": "samples" if standard else "lattice"}
     return Inspection(
-        score=float(heat.max()), boxes=boxes, map=heat, mask=mask, _under=shown_at(pixels)
+        score=float(heat.max()),
+        boxes=boxes,
+        map=heat,
+        mask=mask,
+        settings=settings,
+        _under=shown_at(pixels),
     )
+
+
+def as_standard(good: Good | None) -> Standard | None:
+    if isinstance(good, str | os.PathLike) and is_document(good):
+        return Standard.load(good)
+    return good if good is None or isinstance(good, Standard) else Standard(good)
 
 
 def _untrained_heat(image: Image) -> Floats:
