@@ -39,6 +39,8 @@ from .jobs.pack import pack_files as pack_files
 from .jobs.pack import unpack_files as unpack_files
 from .jobs.saliency import saliency_files as saliency_files
 from .jobs.segment import segment_files as segment_files
+from .jobs.signature import signature_files as signature_files
+from .jobs.synthesize import synthesize_files as synthesize_files
 from .quality.comparison import Comparison as Comparison
 from .quality.comparison import compare as compare
 from .quality.degrading import degrade as degrade

@@ -27,7 +27,8 @@ class Family(Generic[Member]):
     def check(self, name: str) -> None:
         """Refuse an unknown name, without loading anything."""
         if not isinstance(name, str) or name not in self._members:
-            raise OptionError(f"unknown {self._noun} {name!r}; choose from {', '.join(self)}")
+            hint = ", and pass options by keyword" if ":" in str(name) else ""
+            raise OptionError(f"unknown {self._noun} {name!r}; choose from {', '.join(self)}{hint}")
 
     def __getitem__(self, name: str) -> Member:
         self.check(name)

@@ -24,7 +24,10 @@ def copies(textures, tmp_path):
 def test_the_table_gives_a_score_and_a_verdict(texsight, textures, copies):
     status, out, _ = texsight("compare", textures, copies, "-m", "texture,ssim", "-m", "lbp")
     header, first, second, _ = (line.split() for line in out.splitlines())
-    assert (status, header) == (0, ["test", "texture", "ssim", "lbp", "distance", "verdict"])
+    assert (status, header) == (
+        0,
+        ["test", "texture", "ssim", "lbp", "distance", "verdict", "(texture)"],
+    )
     assert first[1:] == ["1.000", "1.000", "0.000", "looks", "the", "same"]
     assert "different" in second
 
@@ -159,3 +162,12 @@ def test_an_earlier_runs_maps_are_not_taken_for_tests(texsight, textures, copies
     command = "compare", textures, copies, "--map", copies / "maps", "--force"
     first = texsight(*command)
     assert (first[0], texsight(*command)) == (0, first)
+
+
+def test_a_folder_of_signatures_stands_for_a_folder_of_references(texsight, textures, copies):
+    assert texsight("signature", textures, "-o", "kept")[0] == 0
+    status, out, _ = texsight("compare", "kept", copies, "--json")
+    assert (status, len(records := json.loads(out))) == (0, 3)
+    for record in records:
+        original = textures / f"{Path(record['test']).stem}.png"
+        assert record["score"] == ts.compare(ts.signature(original), record["test"]).score

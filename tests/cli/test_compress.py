@@ -9,7 +9,8 @@ import texsight as ts
 
 def test_the_table_shows_each_choice_and_the_total(texsight, textures):
     (textures / "a.png").rename(textures / "a_n.png")
-    ts.write_image(textures / "b.png", ts.read_image(textures / "b.png").astype(np.uint16) * 250)
+    sixteen = ts.read_image(textures / "b.png").astype(np.uint16) * 250
+    (textures / "b.png").write_bytes(ts.compress(sixteen, "png").data)
     status, out, errors = texsight(
         "compress", textures, "-o", "web", "-f", "jpeg,png", "--workers", 1
     )

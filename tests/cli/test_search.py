@@ -34,8 +34,8 @@ def found(index, example, **options):
 
 def test_another_part_finds_its_texture_and_a_sheet_shows_it(texsight, archive):
     (archive / "grass/1.png").rename(archive / "grass/=<b>.png")
-    assert texsight("index", "archive")[2] == [
-        "archive/texsight-index.sqlite: 6 added, 0 updated, 0 removed, 0 unchanged"
+    assert texsight("index", "archive", "--csv")[1].split()[1:] == [
+        '"archive/texsight-index.sqlite",6,0,0,0'
     ]
     for name, image in PHOTOGRAPHS.items():
         ts.write_image("example.png", image[300:450, 100:250])

@@ -69,7 +69,7 @@ def test_two_tones_give_no_third_hue(method):
         ({"exemplar": GRAVEL[:20]}, "110x20 px, but each side must be at least 32"),
         ({"size": (10, 99)}, "the height is 10"),
         ({"size": (20_000, 20_000)}, "over the limit"),
-        ({"size": 100}, r"pass \(height, width\)"),
+        ({"size": (100, 100, 3)}, r"pass \(height, width\)"),
         ({"maps": {"height": GRAVEL[:90]}}, "'height' is 110x90 px, but the exemplar is 110x96"),
         ({"maps": {"height": np.full((96, 110), np.nan)}}, "NaN"),
         ({"mask": np.zeros((96, 110))}, "selects no pixel"),

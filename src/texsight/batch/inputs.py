@@ -3,10 +3,11 @@
 import os
 import unicodedata
 from collections.abc import Container, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from texsight.batch.outcomes import Failure
-from texsight.imaging.formats import FORMAT_OF_SUFFIX
+from texsight.imaging.formats import DRAWING_MARK, DRAWING_MARK_AT, FORMAT_OF_SUFFIX
 from texsight.imaging.outputs import FilePath
 
 Paths = FilePath | Iterable[FilePath]
@@ -22,8 +23,9 @@ def find_images(
 ) -> tuple[list[Path], list[Failure]]:
     """Each named file, and the images in each named folder and below it, once and in order.
 
-    In a folder, images are known by their suffix. Hidden entries, and links to other folders,
-    are passed over. A named file is taken whatever it is, so that reading it can say what is wrong.
+    In a folder, images are known by their suffix. Hidden entries and links to other folders are
+    passed over, and so are texsight's own drawings, unless there is nothing else. A named file is
+    taken whatever it is, so that reading it can say what is wrong.
     """
     found: dict[str, Path] = {}
     failures: list[Failure] = []
@@ -61,4 +63,12 @@ def _images_in(
         )
     if not images and not errors:
         failures.append(Failure(top, f"there are no {noun} in {top}; name a folder that has some"))
-    return sorted(images)
+    return sorted([file for file in images if not _is_drawing(file)] or images)
+
+
+def _is_drawing(file: Path) -> bool:
+    """Only a name such as wall.overlay.png is worth opening."""
+    if file.suffix == ".png" and "." in file.stem and file.is_file():
+        with suppress(OSError), file.open("rb") as stream:
+            return stream.read(DRAWING_MARK_AT + len(DRAWING_MARK)).endswith(DRAWING_MARK)
+    return False

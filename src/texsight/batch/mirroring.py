@@ -7,24 +7,28 @@ from pathlib import Path
 
 from texsight.batch.inputs import Paths, as_paths, outside
 from texsight.batch.naming import places_of, stems_of
-from texsight.errors import OptionError
+from texsight.errors import FileError, OptionError
 from texsight.imaging.formats import FORMAT_OF_SUFFIX
-from texsight.imaging.outputs import FilePath, check_outputs
+from texsight.imaging.outputs import FilePath, check_output, check_outputs
 
 Task = tuple[Path, list[Path]]
 """An input and its outputs."""
 
 
-def names_a_file(output: FilePath, suffixes: Container[str] = FORMAT_OF_SUFFIX) -> bool:
-    """Whether an output is meant as one file, and not as a folder."""
-    is_folder = Path(output).is_dir() or os.fspath(output).endswith(("/", os.sep))
-    return Path(output).suffix.lower() in suffixes and not is_folder
-
-
-def check_one(named: Sequence[Path], output: FilePath) -> None:
-    """Refuse several inputs, or a folder, for an output that is one file."""
-    if len(named) != 1 or named[0].is_dir():
+def is_one_file(named: Sequence[Path], output: FilePath, suffixes: Collection[str]) -> bool:
+    """Whether an output is meant as a file, and not as a folder. Refuses one that cannot be."""
+    suffix, is_one = Path(output).suffix.lower(), len(named) == 1 and not named[0].is_dir()
+    if Path(output).is_dir() or os.fspath(output).endswith(("/", os.sep)):
+        return False
+    if not (suffix in suffixes or suffix in FORMAT_OF_SUFFIX or (is_one and suffix[1:2].isalpha())):
+        return False
+    if suffix not in suffixes:
+        choices = f"one of {', '.join(suffixes)}, or in " if suffixes else ""
+        raise FileError(f"cannot write {output}: its name must end in {choices}/ for a folder")
+    if not is_one:
         raise OptionError(f"{output} can hold only one image; name a folder as the output")
+    check_output(output, force=True)  # A folder is made, but not the one that a file is to go in.
+    return True
 
 
 class Mirror:
@@ -56,7 +60,7 @@ class Mirror:
         self,
         endings: Sequence[str] | Callable[[Path], Sequence[str]],
         *,
-        one_file: Container[str] = (),
+        one_file: Collection[str] = (),
         force: bool,
         reads: Iterable[Path] = (),
     ) -> list[Task]:
@@ -66,19 +70,19 @@ class Mirror:
         it. `reads` are further inputs.
         """
         endings_of = endings if callable(endings) else lambda file: endings
-        tasks = [(file, self._outputs(file, endings_of(file), one_file)) for file in self.stems]
+        is_file = self._output is not None and is_one_file(self._named, self._output, one_file)
+        tasks = [(file, self._outputs(file, endings_of(file), is_file)) for file in self.stems]
         check_outputs(
             (path for _, own in tasks for path in own), force=force, inputs=chain(self.stems, reads)
         )
         return tasks
 
-    def _outputs(self, file: Path, endings: Sequence[str], one_file: Container[str]) -> list[Path]:
+    def _outputs(self, file: Path, endings: Sequence[str], is_file: bool) -> list[Path]:
         if self._output is None:
             return []
         output = Path(self._output)
-        if not names_a_file(self._output, one_file):
+        if not is_file:
             return [output / f"{self.stems[file]}{ending}" for ending in endings]
-        check_one(self._named, output)
         shared = endings[0].rpartition(".")[0]
         beside = (output.stem + ending.removeprefix(shared) for ending in endings[1:])
         return [output, *map(output.with_name, beside)]

@@ -27,7 +27,7 @@ def find_pairs(reference: Path, test: Path) -> tuple[list[Pair], list[Failure]]:
     if not os.path.isdir(test):  # noqa: PTH112
         lack = "is not" if os.path.lexists(test) else "does not exist"
         raise OptionError(f"{reference} is a folder, but {test} {lack}; name a folder as the test")
-    references, missed = find_images([reference])
+    references, missed = find_references(reference)
     if reference.resolve() != test.resolve():  # One may lie inside the other, as `art/web` does.
         tests, references = outside(tests, test, reference), outside(references, reference, test)
     by_name, whole = defaultdict(list), defaultdict(list)
@@ -47,6 +47,13 @@ def find_pairs(reference: Path, test: Path) -> tuple[list[Pair], list[Failure]]:
             failures.append(Failure(file, f"{file}: {cause}"))
     alone = (file for file in references if file not in tried)
     return pairs, failures + [Failure(file, f"{file}: no test has its name") for file in alone]
+
+
+def find_references(reference: Path) -> tuple[list[Path], list[Failure]]:
+    """Images, or in a folder that has none, signatures."""
+    images, failures = find_images(reference)
+    signatures = [] if images else find_images(reference, [".json"])[0]
+    return (signatures, []) if signatures else (images, failures)
 
 
 def _name(file: Path, folder: Path) -> str:

@@ -17,7 +17,7 @@ from texsight.cli.options import (
     Report,
     Scheduler,
     Workers,
-    names_in,
+    metrics_in,
     parsed_options,
 )
 from texsight.cli.terminal import finish, progress_bar, say, say_written
@@ -27,7 +27,7 @@ from texsight.quality import METRICS
 
 def compare(
     reference: Annotated[
-        str, typer.Argument(metavar="REFERENCE", help="An image, a folder, or a signature.")
+        str, typer.Argument(metavar="REFERENCE", help="An image or a signature, or a folder.")
     ],
     test: Annotated[str, typer.Argument(metavar="TEST", help="An image or a folder.")],
     metrics: Metrics = None,
@@ -68,7 +68,7 @@ def compare(
 
     style = style_of(as_json, as_csv)
     settings = parsed_options(options) | ({"display": display} if display else {})
-    _, plan, parts = planned(reference, names_in(metrics), settings, needs_map=map is not None)
+    plan, parts = planned(reference, metrics_in(metrics), settings, needs_map=map is not None)
     names = list(plan)
     limit = _limit(names[0], fail_below, fail_above)
     flat = partial(_flat, parts=parts)
@@ -109,13 +109,18 @@ def print_comparisons(records: list[dict[str, Any]]) -> None:
     for record in records:
         heading = record["metric"] + ("" if record["higher_is_better"] else " distance")
         lines[record["test"]] |= {"test": record["test"], heading: f"{record['score']:#.4g}"}
+    has_several = len({record["metric"] for record in records}) > 1
     for record in records:
         if record["verdict"]:
             cause = f" ({record['mainly']})" if record["mainly"] else ""
-            lines[record["test"]]["verdict"] = record["verdict"] + cause
+            heading = f"verdict ({record['metric']})" if has_several else "verdict"
+            lines[record["test"]][heading] = record["verdict"] + cause
     ordered = sorted(lines.values(), key=len, reverse=True)  # Some may lack a metric.
     blank = {heading: "-" for line in ordered for heading in line}
-    print_table([blank | line for line in lines.values()], words=["test", "verdict"])
+    print_table(
+        [blank | line for line in lines.values()],
+        words=["test", *(name for name in blank if name.startswith("verdict"))],
+    )
 
 
 def _flat(record: dict[str, Any], parts: list[str]) -> dict[str, Any]:

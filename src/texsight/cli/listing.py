@@ -61,6 +61,15 @@ def print_table(rows: Rows, *, words: Collection[str] = ()) -> None:
     Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH).print(table)
 
 
+def as_text(record: Row, decimals: int = 2) -> dict[str, str]:
+    """A record as a table's row, with all its fields."""
+
+    def text(value: object) -> str:
+        return f"{value:.{decimals}f}" if isinstance(value, float) else str(value)
+
+    return {name: "-" if value in (None, "") else text(value) for name, value in record.items()}
+
+
 def print_json(rows: Rows | Row) -> None:
     """An array of objects, or one object."""
     print(_json(rows), flush=True)

@@ -39,7 +39,7 @@ Metrics = Annotated[
         "--metric",
         "-m",
         metavar="NAME[,NAME]",
-        help=f"Any of {', '.join(METRICS)}; {METRICS.default} by default. May be repeated.",
+        help=f"Any of {', '.join(METRICS)}, or all; {METRICS.default} by default. May be repeated.",
     ),
 ]
 Paths = Annotated[
@@ -76,6 +76,11 @@ def group(help: str) -> typer.Typer:
 def names_in(lists: list[str] | None) -> list[str]:
     """The names in a repeated option, each of whose values may hold several between commas."""
     return [name.strip() for each in lists or [] for name in each.split(",")]
+
+
+def metrics_in(lists: list[str] | None) -> list[str]:
+    """`names_in`, where "all" stands for every metric."""
+    return [name for each in names_in(lists) for name in (METRICS if each == "all" else [each])]
 
 
 def choice_of(text: str, family: "Family[Callable[..., Any]]") -> "Choice":

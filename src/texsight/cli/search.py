@@ -1,12 +1,12 @@
 """``texsight search``."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import texsight as ts
-from texsight.cli.listing import AsCsv, AsJson, print_records, style_of
+from texsight.cli.listing import AsCsv, AsJson, as_text, print_records, style_of
 from texsight.cli.options import Force, Report
 from texsight.cli.terminal import say, say_written
 
@@ -31,7 +31,11 @@ def search(
     as_csv: AsCsv = False,
     force: Force = False,
 ) -> None:
-    """Find an example's look-alikes in an indexed folder."""
+    """Find an example's look-alikes in an indexed folder.
+
+    The nearest come first. A distance is 0 for the same picture, and up to about 15 between parts
+    of one texture.
+    """
     style, ranges = style_of(as_json, as_csv), (_range_of(regularity), _range_of(granularity))
     opened = ts.Index(index)
     matches = opened.search(
@@ -45,7 +49,7 @@ def search(
         check_report(report, force=force, inputs=[example, opened.path])
         write_whole(report, lookalikes_page(example, matches, opened))
     records = [vars(each) | {"file": str(each.file)} for each in matches]
-    print_records(records, style, _brief, words=("file", "kind"))
+    print_records(records, style, as_text, words=("file", "kind"))
     if not matches:
         say(f"None of the {len(opened)} indexed textures is left to choose from")
     say_written(report, had_results=bool(matches))
@@ -59,9 +63,3 @@ def _range_of(text: str) -> tuple[float, float]:
         raise typer.BadParameter(
             f"cannot read the range {text!r}; write LOW:HIGH, such as 0.2:0.6 or 0.5:"
         ) from None
-
-
-def _brief(record: dict[str, Any]) -> dict[str, str]:
-    return {
-        name: value if isinstance(value, str) else f"{value:.2f}" for name, value in record.items()
-    }

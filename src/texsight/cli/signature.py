@@ -1,36 +1,46 @@
 """``texsight signature``."""
 
-from pathlib import Path
+from functools import partial
 from typing import Annotated
 
 import typer
 
 import texsight as ts
-from texsight.cli.options import Force
-from texsight.cli.terminal import say
-from texsight.imaging.outputs import check_output
+from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
+from texsight.cli.options import Force, Paths, Scheduler, Workers
+from texsight.cli.terminal import finish
 from texsight.quality import METRICS, REDUCED_METRICS
 
 
 def signature(
-    image: Annotated[str, typer.Argument(metavar="IMAGE", help="The reference.")],
+    paths: Paths,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE.json", help="Printed if not given."),
+        str | None,
+        typer.Option(
+            "--output", "-o", metavar="PATH", help="A folder, or a .json file; else it is printed."
+        ),
     ] = None,
     metric: Annotated[
         str,
         typer.Option("--metric", "-m", metavar="NAME", help=f"{' or '.join(REDUCED_METRICS)}."),
     ] = METRICS.default,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
     force: Force = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
-    """Reduce a reference to a few numbers.
+    """Reduce references to a few numbers each.
 
-    `texsight compare` takes the file in place of the image.
+    `texsight compare` takes such a file, or a folder of them, in place of the images.
     """
     if output is None:
-        print(ts.signature(image, metric).to_json())
-    else:
-        check_output(output, force=force, inputs=[image])
-        ts.signature(image, metric).save(output)
-        say(f"Wrote {output}")
+        if len(paths) > 1:
+            raise typer.BadParameter("only one signature can be printed; name a folder as --output")
+        print(ts.signature(paths[0], metric).to_json())
+        return
+    run = partial(
+        ts.signature_files, paths, output, metric, force=force, workers=workers, scheduler=scheduler
+    )
+    style, words = style_of(as_json, as_csv), ["file", "output", "metric"]
+    finish(run_and_list("Reducing", style, run, dict, words=words).failures)

@@ -1,21 +1,32 @@
 """``texsight synthesize``."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from texsight.cli.listing import AsJson, print_json, print_table
-from texsight.cli.options import Force, MethodOptions, parsed_options, size_of
-from texsight.cli.terminal import say, spinner
+import texsight as ts
+from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
+from texsight.cli.options import (
+    Force,
+    MethodOptions,
+    Scheduler,
+    Workers,
+    parsed_options,
+    size_of,
+)
+from texsight.cli.terminal import finish, say, say_written
 from texsight.synthesis import SYNTHESIZERS
 
 
 def synthesize(
-    exemplar: Annotated[
-        str, typer.Argument(metavar="EXEMPLAR", help="An image, or saved statistics.")
+    paths: Annotated[
+        list[str], typer.Argument(metavar="EXEMPLAR", help="Images, folders, or saved statistics.")
     ],
-    output: Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The new image.")],
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="PATH", help="An image file, or a folder.")
+    ],
     size: Annotated[
         str | None, typer.Option(metavar="WxH", help="Twice the exemplar's by default.")
     ] = None,
@@ -31,7 +42,10 @@ def synthesize(
     method: Annotated[
         str, typer.Option(metavar="NAME", help=f"One of {', '.join(SYNTHESIZERS)}.")
     ] = SYNTHESIZERS.default,
-    seed: Annotated[int, typer.Option(metavar="N", help="Another gives another result.")] = 0,
+    seeds: Annotated[
+        list[int] | None,
+        typer.Option("--seed", metavar="N", help="0 by default. Repeat it for several results."),
+    ] = None,
     flatten: Annotated[bool, typer.Option("--flatten", help="Remove uneven lighting.")] = False,
     mask: Annotated[
         str | None, typer.Option(metavar="FILE", help="White where the exemplar may be used.")
@@ -47,44 +61,60 @@ def synthesize(
     ] = None,
     options: MethodOptions = None,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
     force: Force = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Make more of a texture, tileable and with its maps.
 
     Prints the method that was used, why, and how closely the result resembles the exemplar.
     """
-    from texsight.jobs.synthesize import synthesize_file
-
-    with spinner("Synthesizing"):
-        record = synthesize_file(
-            Path(exemplar),
-            Path(output),
-            size=None if size is None else size_of(size),
-            method=method,
+    survey = run_and_list(
+        "Synthesizing",
+        style_of(as_json, as_csv),
+        partial(
+            ts.synthesize_files,
+            paths,
+            output,
+            None if size is None else size_of(size),
+            method,
             tile=tile,
-            seed=seed,
-            flatten=flatten,
             maps=_maps(maps or []),
-            mask=Path(mask) if mask else None,
-            replay=Path(replay) if replay else None,
+            seeds=seeds or 0,
+            mask=mask,
+            flatten=flatten,
+            replay=replay,
+            options=parsed_options(options),
             save_coordinates=save_coordinates,
             save_statistics=save_statistics,
             force=force,
-            options=parsed_options(options),
-        )
-    if as_json:
-        print_json(record)
-    else:
-        score = "-" if record["score"] is None else f"{record['score']:.2f}, {record['verdict']}"
-        row = {"output": output, "size": f"{record['width']}x{record['height']}", "score": score}
-        row |= {name: record[name] for name in ("method", "reason")}
-        print_table([row], words=["output", "score", "method", "reason"])
-    for path in [*record["maps"].values(), save_coordinates, save_statistics]:
-        if path:
+            workers=workers,
+            scheduler=scheduler,
+        ),
+        _brief,
+        words=["output", "score", "method", "reason"],
+        flat=lambda record: {k: v for k, v in record.items() if not isinstance(v, dict)},
+    )
+    for record in survey.records:
+        for path in record["maps"].values():
             say(f"Wrote {path}")
-    if record["converged"] is False:
-        worst = max(record["errors"], key=record["errors"].get)
-        say(f"The statistics did not converge: {worst} is off by {record['errors'][worst]:.0%}")
+        if record["converged"] is False:
+            worst, error = max(record["errors"].items(), key=lambda each: each[1])
+            say(f"{record['output']} did not converge: {worst} is off by {error:.0%}")
+    for path in save_coordinates, save_statistics:
+        say_written(path, had_results=bool(survey.records))
+    finish(survey.failures)
+
+
+def _brief(record: dict[str, Any]) -> dict[str, str]:
+    return {
+        "output": record["output"],
+        "size": f"{record['width']}x{record['height']}",
+        "score": "-" if record["score"] is None else f"{record['score']:.2f}, {record['verdict']}",
+        "method": record["method"],
+        "reason": record["reason"],
+    }
 
 
 def _maps(texts: list[str]) -> dict[str, Path]:

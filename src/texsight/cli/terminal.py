@@ -40,22 +40,18 @@ def complain(message: str) -> None:
 
 
 @contextmanager
-def spinner(label: str) -> Iterator[None]:
-    """A sign of life, if standard error is a terminal, for work that has no steps to count."""
-    from rich.console import Console
-
-    with Console(stderr=True, soft_wrap=True).status(label):
-        yield
-
-
-@contextmanager
 def progress_bar(label: str) -> "Iterator[Progress]":
     """A bar, if standard error is a terminal, that also prints each failure as it happens."""
     from rich import progress
     from rich.console import Console
 
     console = Console(stderr=True, soft_wrap=True)
-    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    columns = (
+        progress.SpinnerColumn(),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+    )
     with progress.Progress(
         label,
         *columns,

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from texsight.batch.inputs import find_images, outside
-from texsight.batch.mirroring import check_one
 from texsight.batch.naming import places_of, stems_of, without_suffix
 from texsight.batch.outcomes import Failure, Record
 from texsight.coding.manifest import Line, Manifest, sha256_of
@@ -67,10 +66,9 @@ class Destination(ABC):
 
 
 class OneFile(Destination):
-    def __init__(self, named: Sequence[Path], output: Path, *, force: bool) -> None:
-        check_one(named, output)
-        check_output(output, force=force, inputs=named)
-        self.places, self.failures, self._output = {named[0]: named[0].name}, [], output
+    def __init__(self, file: Path, output: Path, *, force: bool) -> None:
+        check_output(output, force=force, inputs=[file])
+        self.places, self.failures, self._output = {file: file.name}, [], output
 
     def store(self, file: Path, origin: Origin, made: Compressed, record: Record) -> Path:
         made.save(self._output)

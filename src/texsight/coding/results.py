@@ -15,7 +15,7 @@ from texsight.imaging.reading import decode_image
 from texsight.imaging.results import Pictured
 from texsight.imaging.writing import written_format
 
-VERSION = 1
+VERSION = 2
 """Raised whenever the same settings would give other files. Finished work is then done again."""
 
 

@@ -6,6 +6,7 @@ files, so it can go from worker to worker, and be taken up again at another limi
 """
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -29,6 +30,7 @@ _DOUBT = 0.2  # In the logarithm of a size, for each level that it is extrapolat
 _LOWEST_LEVEL = -4.0
 _SLOPES = 0.25, 4.0  # Of a texture's level against its curve's.
 _LOSSLESS_SHARE = 0.25  # Of PNG's size: the least that another lossless format is likely to need.
+_REHEARSED_PIXELS, _SQUARE_PX = 3 * 2**20, 256
 _SAMPLE_STRIPS, _STRIP_ROWS = 8, 16
 
 
@@ -63,6 +65,8 @@ class Search:
     trials: list[Trial] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     """Of the encoders that failed, whose variants were then dropped."""
+    rehearsal: Trial | None = None
+    """The best of a search on a large image's sample. Its variant leads, and from its quality."""
 
     @classmethod
     def of(cls, subject: Subject, judge: Judge, settings: Settings) -> "Search":
@@ -86,6 +90,8 @@ class Search:
 
     def advance(self, subject: Subject, limit: float) -> Iterator[Attempt]:
         """Make each encode that is worth making at this limit."""
+        if not (self.trials or self.blind) and (sample := _sample_of(subject)):
+            self._rehearse(sample, limit)
         if subject.source and not self.trials:
             yield self._noted(keeping(subject.source, self.judge))
         while step := self._next(limit):
@@ -117,6 +123,12 @@ class Search:
         untried = any(not each.lossy for each in self.variants)
         return min(sizes, default=self.png_size if untried else self.nearest(limit).size)
 
+    def _rehearse(self, sample: Subject, limit: float) -> None:
+        lossy = [each for each in self.variants if each.lossy]
+        small = replace(self, variants=lossy, trials=[], faults=[])
+        deque(small.advance(sample, limit), 0)
+        self.rehearsal = small.best(limit)
+
     def _noted(self, made: Attempt) -> Attempt:
         trial, data = made
         if self.blind and trial.quality:
@@ -128,13 +140,22 @@ class Search:
     def _next(self, limit: float) -> Step | None:
         best = self.best(limit)
         tried = {trial.variant for trial in self.trials if not trial.kept}
-        steps = [self._lossy_step(each, limit) for each in self._lossy(limit)]
+        steps = self._lossy_steps(limit)
         if not (self.blind and any(trial.quality and trial.load <= limit for trial in self.trials)):
             lossless = (each for each in self.variants if not each.lossy and each not in tried)
             size = math.inf if self.blind and any(steps) else _LOSSLESS_SHARE * self.png_size
             steps += [Step(size, each, None) for each in lossless]
         step = min(filter(None, steps), key=lambda step: step.hope, default=None)
         return step if step and (not best or step.hope < _WORTHWHILE * best.size) else None
+
+    def _lossy_steps(self, limit: float) -> list[Step | None]:
+        """The others wait for a leader to fail."""
+        steps = {each: self._lossy_step(each, limit) for each in self._lossy(limit)}
+        if self.rehearsal and (leader := self.rehearsal.variant) in steps:
+            passes = any(each.variant == leader and each.load <= limit for each in self.trials)
+            if passes or steps[leader]:
+                return [steps[leader]]
+        return list(steps.values())
 
     def _lossy(self, limit: float) -> list[Variant]:
         """Those that stand a chance at this limit."""
@@ -179,8 +200,8 @@ class Search:
 
     def _surprise(self) -> float:
         """How far the last trial lay above its predicted level."""
-        for trial in reversed(self.trials):
-            if trial.quality:
+        for trial in (*reversed(self.trials), self.rehearsal):
+            if trial and trial.quality:
                 predicted = curve_of(trial.variant, self.role).level(trial.quality, self.cues)
                 return _level(trial.load) - predicted
         return 0.0
@@ -203,6 +224,19 @@ def _through(curve: np.ndarray, points: dict[int, float]) -> np.ndarray:
         # Between neighbours, the measure's roughness outweighs its slope.
         slope = float(np.clip(measured, *_SLOPES)) if abs(second - first) > 1 else slope
     return np.asarray(value + slope * (curve - curve[first]))
+
+
+def _sample_of(subject: Subject) -> Subject | None:
+    """Sixteen squares from all over a large image."""
+    height, width = subject.pixels.shape[:2]
+    if height * width < _REHEARSED_PIXELS or min(height, width) < 4 * _SQUARE_PX:
+        return None
+    rows, columns = (
+        np.add.outer(np.arange(1, 8, 2) * side // 8 // 64 * 64, np.arange(_SQUARE_PX)).ravel()
+        - _SQUARE_PX // 2
+        for side in (height, width)
+    )
+    return replace(subject, pixels=subject.pixels[np.ix_(rows, columns)], source=None)
 
 
 def _png_size(subject: Subject) -> float:

@@ -46,6 +46,7 @@ def attempt(subject: Subject, judge: Judge, variant: Variant, quality: int | Non
         quality=quality,
         subsampling=variant.subsampling,
         data=is_data,
+        smallest=True,
     )
     decoded = np.atleast_3d(decode_image(data, data=is_data))
     kept_alpha = _has_same_alpha(subject.pixels, decoded) and decoded.dtype == subject.pixels.dtype

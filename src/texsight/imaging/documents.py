@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from texsight.errors import FileError, OptionError
 from texsight.imaging.outputs import FilePath, write_whole
+from texsight.imaging.places import located
 
 Stored = TypeVar("Stored")
 
@@ -42,7 +43,7 @@ class DocumentFormat:
     ) -> Stored:
         """What `build` makes of a file's fields. Its `OptionError` is passed on as the cause."""
         try:
-            with Path(path).open("rb") as file:
+            with located(path).open("rb") as file:
                 stored = json.loads((file.readline if first_line else file.read)(self.max_bytes))
             if stored["format"] != self.name:
                 cause = f"it is of another format, {stored['format']!r:.40}; pass a {self.noun}"

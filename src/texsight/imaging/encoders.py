@@ -31,10 +31,14 @@ class Encoding:
     subsampling: str
     data: bool
     """Whether the values are not colours, so that an error weighs the same in all of them."""
+    smallest: bool
+    """Whether a few percent of a PNG file's size are worth five times the time."""
 
 
 def _png(pixels: Image, how: Encoding) -> bytes:
-    return bytes(imagecodecs.png_encode(pixels))
+    if how.smallest:
+        return bytes(imagecodecs.png_encode(pixels))
+    return bytes(imagecodecs.png_encode(pixels, 2, filter=imagecodecs.PNG.FILTER.PAETH))
 
 
 def _jpeg(pixels: Image, how: Encoding) -> bytes:

@@ -34,4 +34,7 @@ def as_array(source: Any) -> Image:
     """An array of what is like one. A Pillow image gives its colours, never its palette indices."""
     if getattr(source, "mode", None) in _CODED_MODES:
         source = source.convert("RGBA" if source.has_transparency_data else "RGB")
+    if hasattr(source, "picture"):
+        name = type(source).__name__
+        raise ImageError(f"a {name} is a result, not an image; pass an array, such as its .image")
     return np.asarray(source)

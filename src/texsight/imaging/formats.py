@@ -1,7 +1,9 @@
 """The one table of file formats. Importing it loads no codec."""
 
 import re
+import zlib
 from dataclasses import dataclass
+from pathlib import PurePath
 
 
 @dataclass(frozen=True)
@@ -101,10 +103,25 @@ FORMATS = {
 FORMAT_OF_SUFFIX = {suffix: name for name, entry in FORMATS.items() for suffix in entry.suffixes}
 """Lower case, with the dot."""
 
+BARE_CODESTREAMS = ".j2k", ".j2c"
+
 SIGNATURE_BYTES = 64
+
+_TEXT = b"tEXtSoftware\0texsight drawing"
+DRAWING_MARK = (len(_TEXT) - 4).to_bytes(4) + _TEXT + zlib.crc32(_TEXT).to_bytes(4)
+"""The PNG chunk that follows the header in texsight's own maps and overlays."""
+DRAWING_MARK_AT = 33
 
 
 def identify(start: bytes) -> str | None:
     """The name of the format whose files begin with these `SIGNATURE_BYTES` bytes."""
     matches = (name for name, entry in FORMATS.items() if re.match(entry.signature, start, re.S))
     return next(matches, None)
+
+
+def lossless_suffix(file: PurePath) -> str:
+    """For a copy: the file's own, if its format is usually lossless and can be written."""
+    name = FORMAT_OF_SUFFIX.get(file.suffix.lower())
+    if name in ("dds", "hdr"):
+        return ".tif"
+    return ".png" if name in (None, "jpeg", "jpeg2000", "jpegxl", "avif", "gif") else file.suffix

@@ -34,14 +34,20 @@ def read_image(path: FilePath, *, data: bool = False, orient: bool = True) -> Im
     Colours are sRGB, in RGB order, and alpha is last and straight. Floats are in 0..1: linear
     files such as EXR are exposed and encoded. The content decides the format, not the suffix.
 
-    Args:
-        data: The values are not colours (normals, heights), or are wanted as stored. No
-            profile, curve, exposure or division by alpha is applied.
-        orient: Turn the image as its orientation tag says.
+    Parameters
+    ----------
+    data
+        The values are not colours (normals, heights), or are wanted as stored. No profile, curve,
+        exposure or division by alpha is applied.
+    orient
+        Turn the image as its orientation tag says.
 
-    Raises:
-        FileError: The file is missing, empty, truncated, damaged or in an unknown format.
-        ImageError: Its header states more than 2**28 pixels.
+    Raises
+    ------
+    FileError
+        The file is missing, empty, truncated, damaged or in an unknown format.
+    ImageError
+        Its header states more than 2**28 pixels.
     """
     with open_image(path) as file:
         return _decoded(path, file, data=data, orient=orient)
@@ -86,6 +92,8 @@ def open_image(path: FilePath) -> BinaryIO:
 
 def _format_of(path: FilePath, file: BinaryIO) -> Format:
     name = identify(file.read(SIGNATURE_BYTES))
+    if name is None and os.fspath(path).lower().endswith(".txs"):
+        raise FileError(f"cannot read {os.fspath(path)}: it is packed; unpack it first")
     if name is None:
         known = ", ".join(entry.label for entry in FORMATS.values())
         raise FileError(

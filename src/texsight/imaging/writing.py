@@ -12,13 +12,18 @@ from texsight.errors import FileError, ImageError, OptionError
 from texsight.imaging.arrays import Image, check_layout, check_values, has_alpha, to_float
 from texsight.imaging.encoders import ENCODERS, Encoding
 from texsight.imaging.entry import as_array
-from texsight.imaging.formats import FORMATS, Format
+from texsight.imaging.formats import (
+    BARE_CODESTREAMS,
+    DRAWING_MARK,
+    DRAWING_MARK_AT,
+    FORMATS,
+    Format,
+)
 from texsight.imaging.linear import srgb_to_linear
-from texsight.imaging.outputs import FilePath, check_output, write_whole
+from texsight.imaging.outputs import FilePath, check_output, make_folder, write_whole
 from texsight.imaging.strips import map_strips
 
-_BY_SUFFIX = {suffix: name for name in ENCODERS for suffix in FORMATS[name].suffixes}
-_BARE_CODESTREAMS = (".j2k", ".j2c")
+WRITTEN_SUFFIXES = {suffix: name for name in ENCODERS for suffix in FORMATS[name].suffixes}
 
 
 def write_image(
@@ -33,8 +38,22 @@ def write_image(
 ) -> None:
     """Write an image, whole or not at all, in the format that the path's suffix names.
 
-    An existing file is replaced unless `overwrite` is False. The other options are those of
-    `encode_image`.
+    It is lossless, except as JPEG, unless a `quality` is given.
+
+    Parameters
+    ----------
+    quality
+        1 to 100, for JPEG (95 if not given), WebP, AVIF, JPEG 2000 and JPEG XL.
+    subsampling
+        Of chroma, with a quality: "4:4:4" (the default) or "4:2:0", for JPEG and AVIF.
+    bits
+        Round to integers of this depth. Without it, integers keep their depth or are refused, and
+        floats stay floats or take the format's deepest integers.
+    data
+        The values are not colours (normals, heights). TIFF and EXR then store any floats just as
+        they are.
+    overwrite
+        Whether to replace an existing file.
     """
     format = written_format(path)
     check_output(path, force=True)
@@ -44,9 +63,19 @@ def write_image(
         encoded = encode_image(
             image, format, quality=quality, subsampling=subsampling, bits=bits, data=data
         )
-    if Path(path).suffix.lower() in _BARE_CODESTREAMS:
+    if Path(path).suffix.lower() in BARE_CODESTREAMS:
         encoded = encoded.partition(b"jp2c")[2]  # The content of a JP2 file's last box.
     write_whole(path, encoded)
+
+
+def write_drawing(path: Path, image: Image) -> None:
+    """Write a PNG file about an image, such as a map or an overlay, and make its folder.
+
+    It is marked, so that no later search of that folder takes it for a texture.
+    """
+    content = encode_image(image, "png")
+    make_folder(path.parent)
+    write_whole(path, content[:DRAWING_MARK_AT] + DRAWING_MARK + content[DRAWING_MARK_AT:])
 
 
 def check_writable(
@@ -63,10 +92,10 @@ def check_writable(
 def written_format(path: FilePath) -> str:
     """The format that the suffix names. Refuses one that cannot be written."""
     suffix = Path(path).suffix.lower()
-    if suffix not in _BY_SUFFIX:
+    if suffix not in WRITTEN_SUFFIXES:
         choices = ", ".join(FORMATS[name].suffixes[0] for name in ENCODERS)
         raise FileError(f"cannot write {path}: its name must end in one of {choices}")
-    return _BY_SUFFIX[suffix]
+    return WRITTEN_SUFFIXES[suffix]
 
 
 @contextmanager
@@ -85,18 +114,9 @@ def encode_image(
     subsampling: str | None = None,
     bits: int | None = None,
     data: bool = False,
+    smallest: bool = False,
 ) -> bytes:
-    """The bytes of an image file: lossless, except as JPEG, unless a `quality` is given.
-
-    Args:
-        format: A name in `ENCODERS`.
-        quality: 1 to 100, for JPEG (95 if not given), WebP, AVIF, JPEG 2000 and JPEG XL.
-        subsampling: Of chroma, with a quality: "4:4:4" (the default) or "4:2:0", for JPEG and AVIF.
-        bits: Round to integers of this depth. Without it, integers keep their depth or are
-            refused, and floats stay floats or take the format's deepest integers.
-        data: The values are not colours (normals, heights). TIFF and EXR then store any floats
-            just as they are.
-    """
+    """The bytes of a file, as `write_image` makes them. `smallest` spends more time on a PNG."""
     if format not in ENCODERS:
         raise OptionError(f"cannot write the format {format!r}; choose from {', '.join(ENCODERS)}")
     entry = FORMATS[format]
@@ -111,7 +131,11 @@ def encode_image(
         pixels = _for_exr(pixels, data=data)
     pixels = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("="))
     how = Encoding(
-        bits or 8 * pixels.itemsize, quality and int(quality), subsampling or "4:4:4", data
+        bits or 8 * pixels.itemsize,
+        quality and int(quality),
+        subsampling or "4:4:4",
+        data,
+        smallest,
     )
     try:
         return ENCODERS[format](pixels, how)

@@ -10,14 +10,14 @@ import numpy as np
 
 from texsight.batch.inputs import find_images
 from texsight.batch.outcomes import Partial, Record, Survey
-from texsight.batch.pairs import Pair, find_pairs
+from texsight.batch.pairs import Pair, find_pairs, find_references
 from texsight.batch.running import Batch, Running
 from texsight.errors import FileError, OptionError
 from texsight.imaging.arrays import to_unsigned
 from texsight.imaging.documents import is_document
 from texsight.imaging.entry import as_image
-from texsight.imaging.outputs import FilePath, check_output, check_outputs, make_folder, write_whole
-from texsight.imaging.writing import write_image
+from texsight.imaging.outputs import FilePath, check_output, check_outputs, write_whole
+from texsight.imaging.writing import write_drawing
 from texsight.jobs.pairs import Plan, score_pair
 from texsight.options import settings_of
 from texsight.quality import METRICS
@@ -52,8 +52,8 @@ def compare_files(
     Parameters
     ----------
     reference, test
-        Two files; a file, or a signature, and a folder; or two folders, whose files go together
-        by place and name, whatever their suffixes.
+        Two files; a file and a folder; or two folders, whose files go together by place and name,
+        whatever their suffixes. References may be signatures.
     options
         Each goes to every metric that takes it.
     map
@@ -65,10 +65,7 @@ def compare_files(
     if is_document(test) and not Path(test).is_dir():
         raise OptionError(f"{test} is a signature, which stands for the reference; name it first")
     pairs, failures = find_pairs(Path(reference), Path(test))
-    if map is not None and Path(test).is_dir():  # An earlier run's maps may lie among the images.
-        pairs = [pair for pair in pairs if not _is_map(pair.test, Path(map))]
-        failures = [failure for failure in failures if not _is_map(failure.path, Path(map))]
-    signature, plan, _ = planned(reference, metrics, options, needs_map=map is not None)
+    plan, _ = planned(reference, metrics, options, needs_map=map is not None)
     inputs = [file for pair in pairs for file in pair] + [failure.path for failure in failures]
     inputs += _files_among(options)
     maps = {} if map is None else _map_paths(pairs, Path(test), Path(map))
@@ -79,7 +76,7 @@ def compare_files(
     elif map is not None:
         check_output(map, force=force, inputs=inputs)
 
-    job = partial(_examine, plan=plan, signature=signature, illustrate=report is not None)
+    job = partial(_examine, plan=plan, illustrate=report is not None)
     tasks = [(pair, maps.get(pair)) for pair in pairs]
     batch = Batch(**running)
     results: list[Examined] = batch.map(
@@ -97,12 +94,13 @@ def planned(
     options: Mapping[str, Any],
     *,
     needs_map: bool,
-) -> tuple[Signature | None, Plan, list[str]]:
-    """The reference if it is a signature, the metrics with their options, and all their parts.
+) -> tuple[Plan, list[str]]:
+    """The metrics with their options, and the names of all their parts.
 
     Unless named, the metric is a signature's own, or the default.
     """
-    signature = Signature.load(reference) if is_document(reference) else None
+    first = next(iter(find_references(Path(reference))[0]), "")
+    signature = Signature.load(first) if is_document(first) else None
     named = [metrics] if isinstance(metrics, str) else metrics
     plan, parts = {}, dict[str, float]()
     for name in named or [signature.metric if signature else METRICS.default]:
@@ -119,7 +117,7 @@ def planned(
         if needs_map and not number and found.map is None:
             source = "a signature" if signature else f"the metric {name!r}"
             raise OptionError(f"{source} gives no map; compare images by {METRICS.default!r} first")
-    return signature, plan, list(parts)
+    return plan, list(parts)
 
 
 def _files_among(options: Mapping[str, Any]) -> list[Path]:
@@ -134,10 +132,6 @@ def _files_among(options: Mapping[str, Any]) -> list[Path]:
     return files
 
 
-def _is_map(file: Path, folder: Path) -> bool:
-    return file.name.endswith(_MAP_ENDING) and file.resolve().is_relative_to(folder.resolve())
-
-
 def _map_paths(pairs: list[Pair], test: Path, place: Path) -> dict[Pair, Path]:
     if test.is_dir():
         return {pair: place / f"{pair.test.relative_to(test)}{_MAP_ENDING}" for pair in pairs}
@@ -146,18 +140,16 @@ def _map_paths(pairs: list[Pair], test: Path, place: Path) -> dict[Pair, Path]:
     return dict.fromkeys(pairs, place)
 
 
-def _examine(
-    task: tuple[Pair, Path | None], *, plan: Plan, signature: Signature | None, illustrate: bool
-) -> Partial[Examined]:
+def _examine(task: tuple[Pair, Path | None], *, plan: Plan, illustrate: bool) -> Partial[Examined]:
     pair, map_path = task
+    signature = Signature.load(pair.reference) if is_document(pair.reference) else None
     scored = score_pair(pair, plan, signature)
     if scored.result is None:
         return Partial(None, scored.failures)
     reference, test, found = scored.result
     first = found.get(next(iter(plan)))
     if map_path and first and first.map is not None:
-        make_folder(map_path.parent)
-        write_image(map_path, to_unsigned(first.map, np.uint8))
+        write_drawing(map_path, to_unsigned(first.map, np.uint8))
     records = [_record(pair, each) for each in found.values()]
     card = pair_card(records, reference, test, first) if illustrate else None
     return Partial((records, card), scored.failures)

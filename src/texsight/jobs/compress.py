@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from texsight.batch.inputs import Paths, as_paths
-from texsight.batch.mirroring import names_a_file
+from texsight.batch.mirroring import is_one_file
 from texsight.batch.outcomes import Survey
 from texsight.batch.running import Batch, Running
 from texsight.coding import CODECS, DEFAULT_METRIC, DEFAULT_TARGET
@@ -15,9 +15,9 @@ from texsight.coding.destinations import Destination, Folder, OneFile
 from texsight.coding.library import Library
 from texsight.coding.roles import checked_role
 from texsight.coding.settings import checked_settings
-from texsight.errors import FileError, OptionError
+from texsight.errors import OptionError
 from texsight.imaging.displays import EVERYDAY_DISPLAY, Display
-from texsight.imaging.formats import FORMAT_OF_SUFFIX, FORMATS
+from texsight.imaging.formats import BARE_CODESTREAMS, FORMAT_OF_SUFFIX, FORMATS
 from texsight.imaging.outputs import FilePath
 from texsight.report.compression import check_savings_report, savings_page
 
@@ -75,9 +75,11 @@ def compress_files(
     roles = {pattern: checked_role(name) for pattern, name in patterns.items()}
     batch, place, named = Batch(**running), Path(output), as_paths(paths)
     destination: Destination
-    if names_a_file(output):
-        settings = replace(settings, formats=_named_by(place, settings.formats, format))
-        destination = OneFile(named, place, force=force)
+    allowed = CODECS if format == "auto" else settings.formats
+    suffixes = [e for name in allowed for e in FORMATS[name].suffixes if e not in BARE_CODESTREAMS]
+    if is_one_file(named, output, suffixes):
+        settings = replace(settings, formats=(FORMAT_OF_SUFFIX[place.suffix.lower()],))
+        destination = OneFile(named[0], place, force=force)
     else:
         destination = Folder(named, place, force=force)
     if report is not None:
@@ -89,12 +91,3 @@ def compress_files(
         page = savings_page(survey, settings, size, named=named, workers=batch.workers)
         destination.store_report(Path(report), page)
     return survey
-
-
-def _named_by(output: Path, allowed: tuple[str, ...], given: object) -> tuple[str]:
-    choices = CODECS if given == "auto" else allowed
-    format = FORMAT_OF_SUFFIX[output.suffix.lower()]
-    if format not in choices or output.suffix.lower() in (".j2k", ".j2c"):
-        endings = ", ".join(FORMATS[name].suffixes[0] for name in choices)
-        raise FileError(f"cannot write {output}: its name must end in one of {endings}")
-    return (format,)

@@ -9,22 +9,18 @@ from typing import Unpack
 import numpy as np
 
 from texsight.batch.inputs import Paths
-from texsight.batch.mirroring import Mirror, Task, names_a_file
+from texsight.batch.mirroring import Mirror, Task
 from texsight.batch.outcomes import Record, Survey
 from texsight.batch.running import Batch, Running
-from texsight.errors import FileError, ImageError, OptionError
+from texsight.errors import FileError, ImageError
 from texsight.imaging.arrays import Image, is_opaque
 from texsight.imaging.entry import as_image
-from texsight.imaging.formats import FORMAT_OF_SUFFIX
+from texsight.imaging.formats import BARE_CODESTREAMS, FORMAT_OF_SUFFIX, lossless_suffix
 from texsight.imaging.outputs import FilePath, make_folder, write_whole
-from texsight.imaging.writing import write_image, written_format
+from texsight.imaging.writing import WRITTEN_SUFFIXES, write_image, written_format
 from texsight.options import Choice, Choices, as_choices
 from texsight.quality.compression import CODERS, Coded
 from texsight.quality.degrading import degrade
-
-# A copy keeps its file's format where that is usually lossless, and can be written.
-_STAND_INS = dict.fromkeys(("jpeg", "jpeg2000", "jpegxl", "avif", "gif"), ".png")
-_STAND_INS |= dict.fromkeys(("dds", "hdr"), ".tif")
 
 
 def degrade_files(
@@ -44,12 +40,10 @@ def degrade_files(
     steps = as_choices(degradations)
     for step in steps:
         check_step(step)
-    if suffix is not None and names_a_file(output):
-        raise OptionError(f"the name {output} has a suffix already; leave out --suffix")
     batch, mirror = Batch(**running), Mirror(paths, output)
     tasks = mirror.tasks(
-        lambda file: [f".{suffix.lstrip('.')}" if suffix else _lossless_suffix(file)],
-        one_file=FORMAT_OF_SUFFIX,
+        lambda file: [f".{suffix.lstrip('.')}" if suffix else lossless_suffix(file)],
+        one_file=WRITTEN_SUFFIXES if suffix is None else (),
         force=force,
     )
     for _, (copy,) in tasks:
@@ -65,11 +59,6 @@ def check_step(step: Choice) -> None:
     """Refuse a bad name or option before any work."""
     with suppress(ImageError):  # Whether a rate is within reach depends on the image.
         degrade(np.zeros((8, 8), np.uint8), step[0], **step[1])
-
-
-def _lossless_suffix(file: Path) -> str:
-    name = FORMAT_OF_SUFFIX.get(file.suffix.lower())
-    return _STAND_INS.get(name, file.suffix) if name else ".png"
 
 
 def _copy(task: Task, steps: Sequence[Choice]) -> list[Record]:
@@ -96,7 +85,7 @@ def _copy(task: Task, steps: Sequence[Choice]) -> list[Record]:
 def _write(path: Path, image: Image, coded: Coded | None) -> None:
     """Write the codec's own file where that is the whole image; else write without loss."""
     make_folder(path.parent)
-    if coded and is_opaque(image) and path.suffix.lower() not in (".j2k", ".j2c"):
+    if coded and is_opaque(image) and path.suffix.lower() not in BARE_CODESTREAMS:
         write_whole(path, coded.data)
     else:
         write_image(path, image)  # Which refuses transparency as JPEG.

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any, Unpack
 
 from texsight.batch.inputs import Paths, as_paths
-from texsight.batch.mirroring import Mirror, Task, names_a_file
+from texsight.batch.mirroring import Mirror, Task
 from texsight.batch.outcomes import Record, Survey
 from texsight.batch.running import Batch, Running
 from texsight.coding import DEFAULT_TARGET
@@ -15,10 +15,9 @@ from texsight.coding.txs.unpacking import open_packed, synthesized_mask
 from texsight.errors import FileError
 from texsight.imaging.displays import EVERYDAY_DISPLAY, Display
 from texsight.imaging.entry import as_image
-from texsight.imaging.formats import FORMAT_OF_SUFFIX
 from texsight.imaging.outputs import FilePath, make_folder, write_whole
 from texsight.imaging.places import located
-from texsight.imaging.writing import write_image, written_format
+from texsight.imaging.writing import WRITTEN_SUFFIXES, write_image
 
 SUFFIX = ".txs"
 
@@ -41,8 +40,6 @@ def pack_files(
     checked_role(role)
     if keep:
         as_image(keep, min_side=1)
-    if names_a_file(output):
-        raise FileError(f"cannot write {output}: its name must end in {SUFFIX}, or be a folder's")
     batch, mirror = Batch(**running), Mirror(paths, output)
     tasks = mirror.tasks([SUFFIX], one_file=[SUFFIX], force=force, reads=as_paths(keep or ()))
     job = partial(_pack, keep=keep, role=role, **options)
@@ -64,15 +61,13 @@ def unpack_files(
     batch, named = Batch(**running), as_paths(paths)
     mirrors = [Mirror(named, place, suffixes=[SUFFIX]) for place in (output, mask)]
     images, masks = (
-        dict(mirror.tasks([ending], one_file=FORMAT_OF_SUFFIX, force=force))
+        dict(mirror.tasks([ending], one_file=WRITTEN_SUFFIXES, force=force))
         for mirror, ending in zip(mirrors, (".png", ".mask.png"), strict=True)
     )
     tasks = [(file, own + masks.get(file, [])) for file, own in images.items()]
     outputs = [path for _, own in tasks for path in own]
     if len({path.absolute() for path in outputs}) < len(outputs):
         raise FileError("an image and a mask would have one name; name another place for the mask")
-    for path in outputs:
-        written_format(path)
     return batch.survey(_unpack, tasks, mirrors[0].failures)
 
 

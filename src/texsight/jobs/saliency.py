@@ -10,14 +10,14 @@ import numpy as np
 from texsight.attention import SALIENCY_MODELS
 from texsight.attention.maps import saliency
 from texsight.batch.inputs import Paths
-from texsight.batch.mirroring import Mirror, Task, names_a_file
+from texsight.batch.mirroring import Mirror, Task
 from texsight.batch.outcomes import Record, Survey
 from texsight.batch.running import Batch, Running
 from texsight.errors import OptionError
 from texsight.imaging.drawing import heat_map, shown_at
 from texsight.imaging.entry import as_image
-from texsight.imaging.outputs import FilePath, make_folder
-from texsight.imaging.writing import write_image
+from texsight.imaging.outputs import FilePath
+from texsight.imaging.writing import write_drawing
 from texsight.options import Choices, as_choices
 
 
@@ -57,26 +57,20 @@ def saliency_files(
     names = [model.name for model in chosen]
     for name in (each for each in names if names.count(each) > 1):
         raise OptionError(f"{name} is named twice, but has one map; write each to its own folder")
-    if len(chosen) > 1 and names_a_file(output, [".png"]):
-        raise OptionError(f"{output} can hold only one map; name a folder as the output")
-    batch, mirror = Batch(**running), Mirror(paths, output, own=_endings(list(SALIENCY_MODELS)))
-    tasks = mirror.tasks(_endings(names), one_file=[".png"], force=force)
+    batch, mirror = Batch(**running), Mirror(paths, output)
+    endings = [f".{name}{ending}" for name in names for ending in (".png", ".overlay.png")]
+    tasks = mirror.tasks(endings, one_file=[".png"] * (len(chosen) == 1), force=force)
     return batch.survey(partial(_draw, models=chosen), tasks, mirror.failures)
-
-
-def _endings(names: list[str]) -> list[str]:
-    return [f".{name}{ending}" for name in names for ending in (".png", ".overlay.png")]
 
 
 def _draw(task: Task, models: Sequence[Model]) -> list[Record]:
     file, outputs = task
     image = as_image(file)
     under, records = shown_at(image), []
-    make_folder(outputs[0].parent)
     for model, output, overlay in zip(models, outputs[::2], outputs[1::2], strict=True):
         values = saliency(image, model.name, **model.options)
-        write_image(output, values)
-        write_image(overlay, heat_map(values, under))
+        write_drawing(output, values)
+        write_drawing(overlay, heat_map(values, under))
         y, x = divmod(int(values.argmax()), values.shape[1])
         peak = {"peak_x": x, "peak_y": y} if values[y, x] else {"peak_x": None, "peak_y": None}
         records.append({"file": str(file), "model": model.label, "output": str(output), **peak})

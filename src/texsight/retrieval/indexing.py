@@ -45,10 +45,10 @@ def index(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Indexed:
-    """Index a folder's images, at any depth, for `search`. Only new and changed files are read.
+    """Index a folder's images, at any depth, for `Index`. Only new and changed files are read.
 
     The index is `output`, or else a file in the folder. `force` gives another folder's index to
-    this one. The other options are those of `analyze_files`.
+    this one. The other options are those of every function over many files.
     """
     top, batch = Path(folder), Batch(workers, scheduler, progress)
     path = top / FILE if output is None else Path(output)

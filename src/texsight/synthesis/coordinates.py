@@ -5,12 +5,15 @@ import zipfile
 import zlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from texsight.errors import FileError, ImageError
 from texsight.imaging.arrays import MAX_PIXELS, Floats, Image, check_size, stored_as
+from texsight.imaging.masks import Mask
 from texsight.imaging.outputs import FilePath, write_whole
+from texsight.imaging.places import located
 from texsight.synthesis.blending import REACH_PX, blend
 from texsight.synthesis.contents import as_values, is_lookup, normalize, normals_offset
 from texsight.synthesis.maxflow import Ints
@@ -22,6 +25,20 @@ _FORMAT, _VERSION = "texsight-coordinates", 1
 _TILE_PX = 1024
 
 
+class Preparation(NamedTuple):
+    """What was done to an exemplar first, which a replay does to that same exemplar."""
+
+    exemplar_crc32: int
+    usable: Mask
+    flatten: bool
+
+    def fits(self, other: "Preparation") -> bool:
+        return (self.exemplar_crc32, self.usable.shape) == (
+            other.exemplar_crc32,
+            other.usable.shape,
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Coordinates:
     """The patches of a synthesis."""
@@ -31,6 +48,7 @@ class Coordinates:
     stretch: Stretch
     wraps: bool
     blends: bool
+    prepared: Preparation | None = field(default=None, repr=False)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -89,6 +107,7 @@ class Coordinates:
             wraps=self.wraps,
             blends=self.blends,
             **asdict(self.stretch),
+            **(self.prepared._asdict() if self.prepared else {}),
         )
         write_whole(path, file.getvalue())
 
@@ -96,9 +115,9 @@ class Coordinates:
     def load(cls, path: FilePath) -> "Coordinates":
         """Read what `save` wrote."""
         try:
-            with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
+            with located(path).open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
                 members = stored.zip.infolist() if stored.zip else []
-                if sum(each.file_size for each in members) > 4 * MAX_PIXELS + 2**16:
+                if sum(each.file_size for each in members) > 5 * MAX_PIXELS + 2**16:
                     raise ValueError
                 if (str(stored["format"]), int(stored["version"])) == (_FORMAT, _VERSION):
                     return cls._from_stored(dict(stored))
@@ -119,7 +138,11 @@ class Coordinates:
             sound and 0 <= shown.min() <= shown.max() < stretch.phases**2 * np.prod(stretch.size)
         ):
             raise ValueError
-        return cls(shown, stretch, bool(stored["wraps"]), bool(stored["blends"]))
+        prepared = None
+        if "usable" in stored:
+            crc32, usable, flatten = (stored[name] for name in Preparation._fields)
+            prepared = Preparation(int(crc32), usable.astype(bool), bool(flatten))
+        return cls(shown, stretch, bool(stored["wraps"]), bool(stored["blends"]), prepared)
 
     def _shown(self, window: Window, margin: int, scale: int) -> Ints:
         """The indices in a window and around it, into a sheet of `scale` times the size."""

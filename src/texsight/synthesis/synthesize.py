@@ -1,6 +1,7 @@
 """Synthesize a texture, by any method."""
 
 import os
+import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -18,7 +19,7 @@ from texsight.imaging.reading import read_image
 from texsight.options import check_choice, check_whole, settings_of
 from texsight.structure.analysis import analyze
 from texsight.synthesis import SYNTHESIZERS
-from texsight.synthesis.coordinates import Coordinates, scale_of
+from texsight.synthesis.coordinates import Coordinates, Preparation, scale_of
 from texsight.synthesis.graphcut import replayed
 from texsight.synthesis.job import Job
 from texsight.synthesis.lighting import flattened
@@ -27,7 +28,7 @@ from texsight.synthesis.results import Synthesis
 
 def synthesize(
     exemplar: ImageSource | PortillaStatistics,
-    size: tuple[int, int] | None = None,
+    size: int | tuple[int, int] | None = None,
     method: str = SYNTHESIZERS.default,
     *,
     tile: bool = False,
@@ -45,7 +46,7 @@ def synthesize(
     exemplar
         An array or a path, at least 32 px a side; or Portilla-Simoncelli statistics, or their file.
     size
-        (height, width), each at least 32; twice the exemplar's by default.
+        (height, width) or a square's side, at least 32; twice the exemplar's by default.
     method
         ``"auto"``, ``"graphcut"``, ``"graphcut-random"``, ``"portilla"`` or ``"adaptive"``.
     tile
@@ -79,14 +80,14 @@ def synthesize(
         if maps or flatten or mask is not None or replay is not None:
             raise OptionError("maps, a mask, flattening and a replay need an image, not statistics")
         return _from_statistics(
-            exemplar, _checked((512, 512) if size is None else size), method, seed, options
+            exemplar, checked_size((512, 512) if size is None else size), method, seed, options
         )
 
     settings_of(member, options, f"the method {method!r}")
     image = as_image(exemplar).copy()  # The result keeps it.
     coordinates = Coordinates.load(replay) if isinstance(replay, str | os.PathLike) else replay
     natural = coordinates.size if coordinates else (2 * image.shape[0], 2 * image.shape[1])
-    size = _checked(natural if size is None else size)
+    size = checked_size(natural if size is None else size)
     if coordinates and size != natural:
         raise OptionError(f"size is {size}, but the replay's is {natural}; leave it out")
     original = coordinates.stretch.exemplar_size if coordinates else image.shape
@@ -94,6 +95,9 @@ def synthesize(
     for name, each in layers.items():
         scale_of(each.shape, f"the map {name!r}", original, size)
     usable = np.ones(image.shape[:2], bool) if mask is None else as_mask(mask, image.shape)
+    prepared = Preparation(zlib.crc32(image.data), usable, flatten)
+    if coordinates and (earlier := coordinates.prepared) and earlier.fits(prepared):
+        usable, flatten = usable & earlier.usable, flatten or earlier.flatten
     if not usable.all():  # So that a blemish sways neither the analysis, the ranges nor the score.
         image[~usable] = image[usable].mean(axis=0)
     if flatten:
@@ -105,7 +109,9 @@ def synthesize(
         made = replayed(coordinates, image)
     if patches := made.coordinates:
         return replace(
-            made, maps={name: patches.apply(each, name) for name, each in layers.items()}
+            made,
+            maps={name: patches.apply(each, name) for name, each in layers.items()},
+            coordinates=coordinates or replace(patches, prepared=prepared),
         )
     return made
 
@@ -127,7 +133,8 @@ def _from_statistics(
     return made if method == "portilla" else replace(made, reason="there are only statistics")
 
 
-def _checked(size: tuple[int, int]) -> tuple[int, int]:
+def checked_size(size: Any) -> tuple[int, int]:
+    size = (size, size) if np.ndim(size) == 0 else size
     if np.shape(size) != (2,):
         raise OptionError(f"size is {size!r}; pass (height, width)")
     for name, length in zip(("the height", "the width"), size, strict=True):
