@@ -236,7 +236,7 @@ def test_a_picture_in_pieces_has_the_statistics_of_the_whole(monkeypatch):
     image[:, 300:, 0] //= 2
     whole = portilla_statistics(image, scales=3)
     monkeypatch.setitem(module._WHOLE_PX, 3, 100)
-    monkeypatch.setattr("texsight.transforms.pieces._TILE_PX", 128)
+    monkeypatch.setattr("texsight.transforms.steerable_tiling._TILE_PX", 128)
     parts = portilla_statistics(image, scales=3)
     assert not np.array_equal(parts.vector(), whole.vector())
     for field in fields(whole):

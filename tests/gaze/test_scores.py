@@ -3,7 +3,7 @@ import pytest
 from scipy import ndimage, stats
 
 import texsight as ts
-from texsight.statistics.paired import paired_p_values
+from texsight.statistics.signed_ranks import paired_p_values
 
 
 def auc(hits, others):

@@ -8,7 +8,7 @@ import pytest
 from scipy import ndimage
 
 import texsight as ts
-from texsight.quality.compression import CODERS
+from texsight.quality.degradations.compression import CODERS
 from texsight.samples import material
 
 each_codec = pytest.mark.parametrize("codec", list(CODERS))

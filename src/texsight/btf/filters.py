@@ -5,7 +5,7 @@ from texsight.btf.files import BtfSource, as_btf
 from texsight.btf.names import FILTERS
 from texsight.btf.photographs import Photographs
 from texsight.options import check_choice
-from texsight.quality.impairments import box
+from texsight.quality.degradations.blur_and_noise import box
 
 _BOX_PX = {"B": 3, "C": 5}
 

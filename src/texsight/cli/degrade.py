@@ -107,7 +107,7 @@ def _brief(record: dict[str, Any]) -> dict[str, str]:
 
 
 def _say_rates_not_reached(records: list[dict[str, Any]], steps: "list[Step]") -> None:
-    from texsight.quality.compression import CODERS
+    from texsight.quality.degradations.compression import CODERS
 
     asked = next((options.get("bpp") for name, options in steps[::-1] if name in CODERS), None)
     for record in records:

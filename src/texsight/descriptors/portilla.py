@@ -20,10 +20,10 @@ from texsight.imaging.appearance import luma
 from texsight.imaging.arrays import Floats, Image
 from texsight.imaging.entry import ImageSource, as_image
 from texsight.options import check_choice, check_whole
-from texsight.transforms.pieces import area, pieces
 from texsight.transforms.rows import mixed
 from texsight.transforms.steerable import Steerable
-from texsight.transforms.tiling import Window
+from texsight.transforms.steerable_tiling import steerable_tiles
+from texsight.transforms.tiling import Window, area
 
 _WHOLE_PX = {1: 2048, 3: 1200}  # By channels: a larger picture is taken in pieces.
 # A variance is rounding noise below this share of the picture's, plus this much.
@@ -69,7 +69,7 @@ def measure(
     check_choice("channels", model, get_args(Channels))
     color = model == "rgb"
     if model == "auto" and image.ndim == 3:
-        color = any(pixels.ndim == 3 for *_, pixels in pieces(image, 0))
+        color = any(pixels.ndim == 3 for *_, pixels in steerable_tiles(image, 0))
     channels, count = 3 if color else 1, image.shape[0] * image.shape[1]
     scales, orientations, width = int(scales), int(orientations), int(width)
     mean, covariance, extremes = _pixel_moments(image, channels)
@@ -117,7 +117,7 @@ def from_moments(
 
 
 def _planes(image: Image, channels: int, scales: int) -> Iterator[tuple[Window, Floats]]:
-    for _, inner, pixels in pieces(image, scales, _WHOLE_PX[channels]):
+    for _, inner, pixels in steerable_tiles(image, scales, _WHOLE_PX[channels]):
         if channels == 3 and pixels.ndim == 3:
             yield inner, np.ascontiguousarray(pixels.transpose(2, 0, 1))
         else:

@@ -14,11 +14,10 @@ from texsight.descriptors.portilla_groups import Values
 from texsight.imaging.arrays import Floats
 from texsight.transforms.compiling import compiled
 from texsight.transforms.fourier import Complex
-from texsight.transforms.moments import centre
-from texsight.transforms.pieces import on_grid
 from texsight.transforms.rows import gram
 from texsight.transforms.steerable import Steerable, grid
-from texsight.transforms.tiling import Window
+from texsight.transforms.steerable_tiling import on_grid
+from texsight.transforms.tiling import Window, centre
 
 Moments = dict[str, Values]
 

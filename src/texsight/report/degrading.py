@@ -19,7 +19,7 @@ from texsight.imaging.entry import as_image
 from texsight.imaging.formats import FORMAT_OF_SUFFIX
 from texsight.imaging.outputs import check_output, check_outputs, make_folder, write_whole
 from texsight.imaging.writing import write_image, written_format
-from texsight.quality.compression import CODERS, Coded
+from texsight.quality.degradations.compression import CODERS, Coded
 from texsight.quality.degrading import degrade
 
 Step = tuple[str, Mapping[str, Any]]

@@ -8,11 +8,11 @@ from texsight.statistics.correlation import Values
 
 _Z = 1.959964
 
-Interval = tuple[float | None, float | None, float | None]
+Estimate = tuple[float | None, float | None, float | None]
 """The value, and its lower and upper bound."""
 
 
-def mean_interval(values: Values) -> Interval:
+def mean_interval(values: Values) -> Estimate:
     """As ITU-R BT.500 has it: ± 1.96 standard errors. One value has no bounds."""
     if len(values) < 2:
         return float(values[0]) if len(values) else None, None, None
@@ -20,7 +20,7 @@ def mean_interval(values: Values) -> Interval:
     return mean, mean - reach, mean + reach
 
 
-def share_interval(hits: int, count: int) -> Interval:
+def share_interval(hits: int, count: int) -> Estimate:
     """Wilson's."""
     middle = (hits + _Z**2 / 2) / (count + _Z**2)
     reach = _Z * math.sqrt(hits * (count - hits) / count + _Z**2 / 4) / (count + _Z**2)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from texsight.imaging.appearance import appearance
 from texsight.imaging.arrays import Floats, Image, is_opaque, to_float
@@ -21,6 +23,22 @@ def tiles(shape: tuple[int, ...], side: int) -> Iterator[Window]:
     for top in range(0, height, rows):
         for left in range(0, width, columns):
             yield slice(top, min(top + rows, height)), slice(left, min(left + columns, width))
+
+
+def area(window: Window) -> int:
+    """The number of pixels in a window."""
+    rows, columns = window
+    return int((rows.stop - rows.start) * (columns.stop - columns.start))
+
+
+def centre(planes: Floats, window: Window) -> NDArray[np.float64]:
+    """Takes from each plane its mean in the window, in place, and returns the means.
+
+    Products of centred planes keep their digits; the means are put back in float64.
+    """
+    means = np.array([cv2.mean(plane[window])[0] for plane in planes], np.float32)
+    planes -= means[:, None, None]
+    return means.astype(np.float64)
 
 
 def with_margin(image: Image, window: Window, margin: int) -> tuple[Window, Image]:

@@ -4,7 +4,7 @@ import pytest
 
 from texsight.quality.comparison import compare
 from texsight.samples import photograph
-from texsight.transforms import pieces
+from texsight.transforms import steerable_tiling
 
 WINDOWED = [("cwssim", {}), ("wcwssim", {}), ("stsim", {}), ("stsim2", {"window_px": 7})]
 
@@ -25,8 +25,8 @@ def test_pieces_give_the_score_of_the_whole(metric, options, monkeypatch):
     blurred = cv2.GaussianBlur(image, (0, 0), 2)
     blurred[:, :300] = image[:, :300]
     whole = compare(image, blurred, metric, **options)
-    monkeypatch.setattr(pieces, "_TILE_PX", 256)
-    monkeypatch.setattr(pieces.pieces, "__defaults__", (256,))
+    monkeypatch.setattr(steerable_tiling, "_TILE_PX", 256)
+    monkeypatch.setattr(steerable_tiling.steerable_tiles, "__defaults__", (256,))
     parts = compare(image, blurred, metric, **options)
     assert parts.score == pytest.approx(whole.score, abs=0.005)
     if whole.map is not None:

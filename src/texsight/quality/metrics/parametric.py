@@ -8,7 +8,7 @@ from texsight.descriptors.portilla_groups import Values
 from texsight.imaging.appearance import luma
 from texsight.imaging.arrays import Image
 from texsight.quality.metric import Finding, Metric
-from texsight.transforms.pieces import pieces
+from texsight.transforms.tiling import appearance_tiles
 
 _KINDS = {
     "marginals": (
@@ -27,6 +27,7 @@ _KINDS = {
     "phase": ("cross_scale_correlation_real",),
 }
 _HISTOGRAM_WEIGHT = 0.15
+_TILE_PX = 256
 _BINS = 64
 _RANGE = -0.5 / 255, 255.5 / 255  # The bins' edges lie between 8-bit levels.
 _LEAST_SHARE = 1e-5  # Added to each bin, so that an empty one leaves the divergence finite.
@@ -53,8 +54,8 @@ def parametric(reference: Image, test: Image) -> Finding:
 
 def _histogram(image: Image) -> Values:
     counts = np.zeros(_BINS)
-    for _, inner, pixels in pieces(image, 0):
-        counts += cv2.calcHist([luma(pixels)[inner]], [0], None, [_BINS], _RANGE).ravel()
+    for *_, pixels in appearance_tiles(image, _TILE_PX, 0):
+        counts += cv2.calcHist([luma(pixels)], [0], None, [_BINS], _RANGE).ravel()
     shares = counts / counts.sum() + _LEAST_SHARE
     return np.asarray(shares / shares.sum())
 

@@ -16,10 +16,9 @@ from texsight.imaging.arrays import Floats, Image
 from texsight.options import check_whole
 from texsight.quality.metric import Finding, Metric, check_equal_sizes
 from texsight.quality.metrics.windowed import Term, grey_levels, pooled
-from texsight.transforms.moments import centre, mean_products
-from texsight.transforms.pieces import area, on_grid, pieces
 from texsight.transforms.steerable import Steerable
-from texsight.transforms.tiling import Window
+from texsight.transforms.steerable_tiling import on_grid, steerable_tiles
+from texsight.transforms.tiling import Window, area, centre
 
 Array = NDArray[Any]
 
@@ -146,7 +145,7 @@ def _whole_features(image: Image, across: bool) -> dict[str, Array]:
     """For each part, (6, bands) features, or one correlation for each pair."""
     moments: dict[str, Array] = {}
     pairs = {}
-    for _, inner, pixels in pieces(image, _SCALES):
+    for _, inner, pixels in steerable_tiles(image, _SCALES):
         share = area(inner) / (image.shape[0] * image.shape[1])
         for part in _parts(grey_levels(pixels), across):
             measure = _magnitude_moments if part.pairs else _band_moments
@@ -173,7 +172,9 @@ def _magnitude_moments(magnitudes: Floats, window: Window) -> Array:
     """A row of means, over the matrix of mean products."""
     means = centre(magnitudes, window)
     rows = magnitudes[:, *window].reshape(len(means), -1)
-    return np.vstack([means, mean_products(rows, rows) + np.outer(means, means)])
+    return np.vstack(
+        [means, (rows @ rows.T).astype(np.float64) / area(window) + np.outer(means, means)]
+    )
 
 
 def _band_moments(bands: Array, window: Window) -> Array:

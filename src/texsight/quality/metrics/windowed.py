@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from texsight.imaging.appearance import luma, resized
 from texsight.imaging.arrays import Floats, Image
 from texsight.quality.metric import Finding
-from texsight.transforms.pieces import on_grid, pieces
 from texsight.transforms.steerable import grid
+from texsight.transforms.steerable_tiling import on_grid, steerable_tiles
 
 _MAP_PIXELS = 2048**2
 
@@ -53,7 +53,7 @@ def pooled(
     counts: defaultdict[str, float] = defaultdict(float)
     weights = {}
     for (window, inner, first), (*_, second) in zip(
-        pieces(reference, scales), pieces(test, scales), strict=True
+        steerable_tiles(reference, scales), steerable_tiles(test, scales), strict=True
     ):
         drawn = difference[on_grid(window, coarseness)]
         for term in terms(grey_levels(first), grey_levels(second)):

@@ -25,7 +25,7 @@ from texsight.report.catalogue import Catalogue
 from texsight.report.gaze.looks import Setup, Study, Viewed, viewed_images
 from texsight.report.pages import check_report, embedded
 from texsight.report.saliency import Model
-from texsight.statistics.paired import paired_p_values
+from texsight.statistics.signed_ranks import paired_p_values
 
 CENTRE = "center"
 MEASURES = {

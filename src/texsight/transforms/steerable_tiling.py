@@ -13,7 +13,7 @@ _TILE_PX = 1024
 _WIDEST_MARGIN_PX = 256
 
 
-def pieces(
+def steerable_tiles(
     image: Image, scales: int, whole_px: int = 1536
 ) -> Iterator[tuple[Window, Window, Floats]]:
     """Each tile's window, its place in a piece, and that piece of `appearance(image)`.
@@ -39,12 +39,6 @@ def on_grid(window: Window, scale: int) -> Window:
     top, left = grid((rows.start, columns.start), scale)
     bottom, right = grid((rows.stop, columns.stop), scale)
     return slice(top, bottom), slice(left, right)
-
-
-def area(window: Window) -> int:
-    """The number of pixels in a window."""
-    rows, columns = window
-    return int((rows.stop - rows.start) * (columns.stop - columns.start))
 
 
 def _widened(span: slice, side: int, margin: int) -> tuple[slice, list[slice]]:
