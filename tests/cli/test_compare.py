@@ -31,10 +31,10 @@ def test_the_table_gives_a_score_and_a_verdict(texsight, textures, copies):
 
 def test_json_and_csv_hold_the_librarys_scores(texsight, textures, copies):
     pair = textures / "b.png", copies / "b.png"
-    flags = "-m", "vdp", "-m", "ssim", "--display", "phone", "--option", "channels=luma"
+    flags = "-m", "vdp", "-m", "ssim", "--display", "phone", "--option", "channels=grey"
     expected = [
         ts.compare(*pair, "vdp", display="phone").score,
-        ts.compare(*pair, "ssim", channels="luma").score,
+        ts.compare(*pair, "ssim", channels="grey").score,
     ]
     records = json.loads(texsight("compare", *pair, *flags, "--json")[1])
     rows = list(csv.DictReader(io.StringIO(texsight("compare", *pair, *flags, "--csv")[1])))

@@ -12,6 +12,7 @@ from texsight.imaging.arrays import Floats, Image
 from texsight.imaging.entry import ImageSource
 from texsight.transforms.compiling import compiled
 from texsight.transforms.gabor import MARGIN, ORIENTATIONS, SCALES, STEPS_PX, GaborBank, coverage
+from texsight.transforms.tiling import lacking_margin
 
 _TILE_PX = 512
 _LEAST_POINTS = 1600  # A small region is sampled more finely than its bands need.
@@ -72,10 +73,7 @@ def _filtered(
         fine = max((step for step in STEPS_PX if seen >= _LEAST_POINTS * step**2), default=1.0)
         steps = [min(step, fine) for step in STEPS_PX]
         weights = {step: coverage(region, step) for step in set(steps)}
-        (top, bottom), (left, right) = (
-            (MARGIN - span.start, MARGIN - (side - span.stop))
-            for span, side in zip(piece.own, piece.inside.shape, strict=True)
-        )
+        (top, bottom), (left, right) = lacking_margin(piece.own, piece.inside.shape, MARGIN)
         padded = (
             cv2.copyMakeBorder(plane, top, bottom, left, right, cv2.BORDER_REFLECT_101)
             for plane in _mirrored_outwards(piece)

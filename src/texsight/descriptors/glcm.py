@@ -7,7 +7,15 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from texsight.descriptors.pieces import DIRECTIONS, Channels, Doubles, by_channel, pieces, too_small
+from texsight.descriptors.pieces import (
+    DIRECTIONS,
+    Channels,
+    Doubles,
+    as_pairs,
+    by_channel,
+    pieces,
+    too_small,
+)
 from texsight.errors import OptionError
 from texsight.imaging.arrays import Image
 from texsight.imaging.entry import ImageSource, as_image
@@ -99,12 +107,7 @@ def _counted(
 
 
 def _checked(offsets: Sequence[Offset], symmetric: bool) -> NDArray[np.int64]:
-    try:
-        steps = [(down, across) for down, across in offsets]
-    except (TypeError, ValueError):
-        steps = []
-    if not steps:
-        raise OptionError(f"offsets is {offsets!r}; pass pairs of dy and dx, such as [(0, 1)]")
+    steps = as_pairs("offsets", offsets, "dy and dx, such as [(0, 1)]")
     for index, (down, across) in enumerate(steps):
         for each in down, across:
             check_whole("an offset", each, -_MAX_OFFSET_PX, _MAX_OFFSET_PX)

@@ -12,6 +12,7 @@ from texsight.descriptors.pieces import (
     Channels,
     Doubles,
     Flags,
+    as_pairs,
     by_channel,
     eroded,
     pieces,
@@ -105,14 +106,7 @@ def _histogram(
 
 
 def _checked(circles: Sequence[Circle], max_points: int) -> tuple[Circle, ...]:
-    try:
-        pairs = [(points, radius) for points, radius in circles]
-    except (TypeError, ValueError):
-        pairs = []
-    if not pairs:
-        raise OptionError(
-            f"circles is {circles!r}; pass pairs of points and radius, such as [(8, 1), (8, 3)]"
-        )
+    pairs = as_pairs("circles", circles, "points and radius, such as [(8, 1), (8, 3)]")
     for points, radius in pairs:
         check_whole("a circle's number of points", points, 4, max_points)
         check_positive("a circle's radius", radius)

@@ -4,15 +4,15 @@ A piece with no colour in it has one plane. Sums over pieces therefore broadcast
 channel while the picture is grey, and three from the first coloured piece on.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from texsight.errors import ImageError
+from texsight.errors import ImageError, OptionError
 from texsight.imaging.appearance import appearance, luma
 from texsight.imaging.arrays import Floats, Image
 from texsight.imaging.entry import ImageSource
@@ -75,6 +75,17 @@ def pieces(
         pixels = np.multiply(pixels.transpose(2, 0, 1), 255, order="C")
         origin = window[0].start - own[0].start, window[1].start - own[1].start
         yield Piece(pixels, inside, own, origin)
+
+
+def as_pairs(name: str, given: Iterable[tuple[Any, Any]], wanted: str) -> list[tuple[Any, Any]]:
+    """Refuses an option that is not one or more pairs."""
+    try:
+        pairs = [(first, second) for first, second in given]
+    except (TypeError, ValueError):
+        pairs = []
+    if not pairs:
+        raise OptionError(f"{name} is {given!r}; pass pairs of {wanted}")
+    return pairs
 
 
 def too_small(mask: ImageSource | None, lacking: str, name: str, option: str = "") -> ImageError:

@@ -15,6 +15,7 @@ from texsight.options import check_choice, check_whole
 from texsight.structure.results import Regularity
 from texsight.transforms.differences import mean_absolute_differences
 from texsight.transforms.fourier import autocorrelation
+from texsight.transforms.tiling import middle
 
 Doubles = NDArray[np.float64]
 Form = Literal["autocorrelation", "egldh"]
@@ -38,7 +39,7 @@ class PatternRegularity(Regularity):
     """R_int along it: how deep the minima are, in 0..1."""
     position: float
     """R_pos along it: how periodic they are, in 0..1."""
-    size_px: tuple[int, int]
+    size: tuple[int, int]
     """The image's (height, width)."""
 
     def picture(self) -> Picture:
@@ -46,7 +47,7 @@ class PatternRegularity(Regularity):
         picture = super().picture()
         if self.angle_deg is not None and self.period_px is not None:
             angle, size = _ANGLES[self.angle_deg], np.array(picture.shape[:2])
-            step = self.period_px * np.array([-np.sin(angle), np.cos(angle)]) * size / self.size_px
+            step = self.period_px * np.array([-np.sin(angle), np.cos(angle)]) * size / self.size
             draw_lines(picture, [[(size - 1 - step) / 2, (size - 1 + step) / 2]], YELLOW, 2)
         return picture
 
@@ -87,18 +88,16 @@ def pattern_regularity(
         period_px=float(period[best] * pixel_px) if found else None,
         intensity=float(intensity[best]),
         position=float(position[best]),
-        size_px=image.shape[:2],
+        size=image.shape[:2],
     )
 
 
 def _reduced_grey(image: Image, max_pixels: int) -> tuple[Floats, float]:
     """The grey image within `max_pixels`, and the side of its pixels in the image's."""
     # A ribbon that cannot be reduced enough loses its ends.
-    longest = min(image.shape[:2]) * max_pixels // MIN_SIDE_PX**2
-    top, left = (max(side - longest, 0) // 2 for side in image.shape[:2])
-    middle = image[top : top + longest, left : left + longest]
-    grey = luma(appearance(middle, fitted(middle.shape, pixels=max_pixels)))
-    return grey, (middle.shape[0] * middle.shape[1] / grey.size) ** 0.5
+    part = middle(image, min(image.shape[:2]) * max_pixels // MIN_SIDE_PX**2)
+    grey = luma(appearance(part, fitted(part.shape, pixels=max_pixels)))
+    return grey, (part.shape[0] * part.shape[1] / grey.size) ** 0.5
 
 
 def _contrast_functions(grey: Floats, form: Form) -> Floats:

@@ -54,14 +54,14 @@ class SaliencyRegularity(Regularity):
     """How much of the image the primitives cover, in 0..1 (eq. 4.9)."""
     placement: float
     """How evenly they are spaced, in 0..1 (eq. 4.12, or eq. 4.14 with few peaks)."""
-    size_px: tuple[int, int]
+    size: tuple[int, int]
     """The image's (height, width)."""
 
     def picture(self) -> Picture:
         """The saliency map over the image, with peaks in cyan and weak peaks in grey."""
         picture = super().picture()
-        draw_dots(picture, _rescaled(self.weak_peaks, self.size_px, picture.shape), _GREY, 2)
-        draw_dots(picture, _rescaled(self.peaks, self.size_px, picture.shape), CYAN, 4)
+        draw_dots(picture, _rescaled(self.weak_peaks, self.size, picture.shape), _GREY, 2)
+        draw_dots(picture, _rescaled(self.peaks, self.size, picture.shape), CYAN, 4)
         return picture
 
 
@@ -148,7 +148,7 @@ def saliency_regularity(
         spread_mask=spread_mask,
         spread=spread,
         placement=placement,
-        size_px=size,
+        size=size,
     )
 
 

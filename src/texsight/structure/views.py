@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from texsight.imaging.appearance import OPPONENT, appearance, resized
+from texsight.imaging.appearance import appearance, opponent_planes, resized
 from texsight.imaging.arrays import Floats, Image, has_alpha
 from texsight.imaging.drawing import PREVIEW_SIDE_PX, Picture, preview
 from texsight.imaging.entry import MIN_SIDE_PX
 from texsight.structure.closeup import CloseUp
 from texsight.transforms.filters import band_energies
+from texsight.transforms.tiling import middle
 
 Planes = list[Floats]
 """Luma alone for a grey picture; else luma, red−green and yellow−blue."""
@@ -41,7 +42,7 @@ class Views:
         self.base_side_px = min(BASE_SIDE_PX, self.side_px)
         self._image = image[rows, columns][: self.shape[0], : self.shape[1]]
         self._pixels = appearance(self._image, (height // step, width // step))
-        self._overview = _opponent(self._pixels)
+        self._overview = opponent_planes(self._pixels)
 
     @cached_property
     def preview(self) -> Picture:
@@ -77,10 +78,8 @@ class Views:
         if extent >= max(self.shape):
             return CloseUp(self.preview, self.shape)
         step = 2**self._halvings if extent >= PREVIEW_SIDE_PX * 2**self._halvings else 1
-        source = self._pixels if step > 1 else self._image
-        top, left = (max(0, length - extent // step) // 2 for length in source.shape[:2])
-        middle = source[top : top + extent // step, left : left + extent // step]
-        return CloseUp(preview(middle), (step * middle.shape[0], step * middle.shape[1]))
+        part = middle(self._pixels if step > 1 else self._image, extent // step)
+        return CloseUp(preview(part), (step * part.shape[0], step * part.shape[1]))
 
     def size_at(self, side_px: float) -> tuple[int, int]:
         """The texture's (height, width) when it is scaled to this side."""
@@ -107,7 +106,7 @@ class Views:
         if step == 2**self._halvings:
             planes = [resized(plane[cut], size) for plane in self._overview]
         else:
-            planes = _opponent(appearance(self._image[cut], size))
+            planes = opponent_planes(appearance(self._image[cut], size))
         return planes, step * np.divide(extents, size)
 
 
@@ -117,12 +116,6 @@ QUARTERS = ((0.25, 0.25), (0.25, 0.75), (0.75, 0.25), (0.75, 0.75))
 def octave_energies(planes: Planes, count: int) -> NDArray[np.float64]:
     """The energy of the first `count` octaves, over all planes."""
     return np.asarray(np.sum([band_energies(plane, count) for plane in planes], axis=0))
-
-
-def _opponent(pixels: Floats) -> Planes:
-    if pixels.ndim == 2:
-        return [pixels]
-    return [np.asarray(plane, np.float32) for plane in cv2.split(cv2.transform(pixels, OPPONENT))]
 
 
 def _region(image: Image) -> tuple[slice, slice]:

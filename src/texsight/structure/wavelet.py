@@ -10,7 +10,7 @@ from texsight.imaging.arrays import Image
 from texsight.imaging.drawing import preview
 from texsight.options import check_choice, check_positive
 from texsight.structure.results import Granularity
-from texsight.transforms.tiling import appearance_tiles
+from texsight.transforms.tiling import appearance_tiles, lacking_margin
 from texsight.transforms.wavelets import LEVELS, MARGIN, dyadic_details
 
 _WHITE = 255  # The thesis's constant is for grey levels of 8 bits.
@@ -43,10 +43,8 @@ def wavelet_granularity(
     check_choice("clip", clip, (True, False))
     sums = np.zeros(LEVELS - 1)
     for _, inner, piece in appearance_tiles(image, _TILE_PX, MARGIN):
-        # Where the image ends before the margin does, it is mirrored.
-        sides = zip(inner, piece.shape, strict=False)
-        missing = [(MARGIN - span.start, MARGIN - (side - span.stop)) for span, side in sides]
-        levels = dyadic_details(np.pad(luma(piece), missing, mode="symmetric"))
+        lacking = lacking_margin(inner, piece.shape, MARGIN)
+        levels = dyadic_details(np.pad(luma(piece), lacking, mode="symmetric"))
         sums += [np.vecdot(fine, coarse).sum(dtype=np.float64) for fine, coarse in pairwise(levels)]
     correlations = sums * _WHITE**2 / (2 * image.shape[0] * image.shape[1])
     score = float(correlations[0] - correlations[-1]) / float(normalization)

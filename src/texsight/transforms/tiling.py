@@ -52,6 +52,18 @@ def with_margin(image: Image, window: Window, margin: int) -> tuple[Window, Imag
     return inner, image[top : rows.stop + margin, left : columns.stop + margin]
 
 
+def lacking_margin(inner: Window, shape: tuple[int, ...], margin: int) -> list[tuple[int, int]]:
+    """What a piece from `with_margin` lacks before and after each axis, where the image ended."""
+    sides = zip(inner, shape, strict=False)
+    return [(margin - span.start, margin - (side - span.stop)) for span, side in sides]
+
+
+def middle(image: Image, side: int) -> Image:
+    """A view of the central square, cut short where the image is smaller."""
+    top, left = (max(length - side, 0) // 2 for length in image.shape[:2])
+    return image[top : top + side, left : left + side]
+
+
 def appearance_tiles(
     image: Image, side: int, margin: int
 ) -> Iterator[tuple[Window, Window, Floats]]:

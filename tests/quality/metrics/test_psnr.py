@@ -39,7 +39,7 @@ def test_luma_weighs_the_channels():
     first = noise((40, 50, 3))
     second = first + np.array([0, 0, 20], np.uint8)
     assert ts.compare(first, second, "psnr").details["rmse"] == pytest.approx(20 / 255 / 3**0.5)
-    luma = ts.compare(first, second, "psnr", channels="luma")
+    luma = ts.compare(first, second, "psnr", channels="grey")
     assert luma.details["rmse"] == pytest.approx(0.114 * 20 / 255, rel=1e-4)
 
 

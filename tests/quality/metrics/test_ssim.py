@@ -59,7 +59,7 @@ def test_luma_is_the_index_of_the_grey_versions():
     first, second = pair((60, 70, 3))
     greys = (image @ [0.299, 0.587, 0.114] for image in (first, second))
     expected = published(*greys, data_range=255)
-    assert ts.compare(first, second, "ssim", channels="luma").score == pytest.approx(expected, 1e-5)
+    assert ts.compare(first, second, "ssim", channels="grey").score == pytest.approx(expected, 1e-5)
 
 
 @pytest.mark.parametrize("metric", ["psnr", "ssim", "msssim"])

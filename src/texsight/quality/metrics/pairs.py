@@ -22,12 +22,12 @@ def paired_planes(
 ) -> Iterator[tuple[Window, Window, list[tuple[Floats, Floats]]]]:
     """What `appearance_tiles` gives, with a pair of planes for each channel.
 
-    There are three pairs, or one for `"luma"` and wherever both pieces are grey.
+    There are three pairs, or one for `"grey"` and wherever both pieces are grey.
     """
-    check_choice("channels", channels, ("rgb", "luma"))
+    check_choice("channels", channels, ("rgb", "grey"))
     pieces = (appearance_tiles(image, _TILE_PX, margin) for image in (reference, test))
     for (window, inner, first), (_, _, second) in zip(*pieces, strict=True):
-        if channels == "luma" or first.ndim == second.ndim == 2:
+        if channels == "grey" or first.ndim == second.ndim == 2:
             yield window, inner, [(luma(first), luma(second))]
         else:
             yield window, inner, list(zip(_rgb(first), _rgb(second), strict=True))

@@ -10,6 +10,7 @@ from texsight.imaging.arrays import Floats
 from texsight.quality.perceptual.kernels import FAINTEST, shape_moments
 from texsight.transforms.filters import blur, laplacian
 from texsight.transforms.fourier import self_match
+from texsight.transforms.tiling import middle
 
 Doubles = NDArray[np.float64]
 
@@ -82,8 +83,7 @@ def shapes_of(plane: Floats) -> Doubles:
 
 def _periodicity(plane: Floats) -> float:
     """The log of the autocorrelation's RMS beyond its central lobe and beyond chance."""
-    top, left = (max(0, length - _PERIODIC_WINDOW_PX) // 2 for length in plane.shape)
-    window = plane[top:, left:][:_PERIODIC_WINDOW_PX, :_PERIODIC_WINDOW_PX]
+    window = middle(plane, _PERIODIC_WINDOW_PX)
     lag = min(_MAX_LAG_PX, min(window.shape) // 2 - 1)
     matches = far_matches(window, (lag, lag))
     return 0.5 * math.log(max(float(np.mean(matches**2)) - 8 / window.size, 0) + 0.005)
