@@ -133,3 +133,18 @@ def test_a_flat_image_a_thin_mask_and_an_image_that_is_grey_in_part(name, wanted
     image[-20:, -20:, 2] = 0
     apart = np.concatenate([ts.describe(image[..., channel], name) for channel in range(3)])
     np.testing.assert_allclose(ts.describe(image, name), apart, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "option", "value"),
+    [
+        ("glcm", "offsets", [[0, 1], [0, 255]]),
+        ("bcm", "reach_px", 255),
+        ("coarseness", "reach_px", 100),
+        ("mrsar", "levels", 5),
+    ],
+)
+def test_an_option_of_eight_bits_does_not_wrap_around(name, option, value):
+    image = coloured(1 / (0.05 + np.hypot(FY, FX)))
+    found, wanted = (ts.describe(image, name, **{option: e}) for e in (np.uint8(value), value))
+    np.testing.assert_array_equal(found, wanted)

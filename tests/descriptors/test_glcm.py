@@ -60,6 +60,7 @@ def test_every_depth_falls_into_the_same_even_bins(levels):
         ({"levels": 65536}, "from 2 to 4096"),
         ({"levels": 4096, "offsets": [(0, n) for n in range(5)]}, "fewer offsets or levels"),
         ({"features": "bumps"}, "'bumps'; choose from"),
+        ({"symmetric": "no"}, "choose from True, False"),
         ({"features": []}, "choose from"),
     ],
 )

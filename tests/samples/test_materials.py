@@ -42,7 +42,9 @@ def test_dots_have_the_planted_diameter_and_jitter():
     "option",
     [
         {"lattice": ((0, 9), (0, 18))},
+        {"lattice": [[1, 2], [3]]},
         {"jitter": -1},
+        {"variation": None},
         {"size": (0, 9)},
         {"size": 64},
         {"primitive_size_px": 0},

@@ -1,5 +1,7 @@
 import io
+from concurrent.futures import ThreadPoolExecutor
 
+import matplotlib
 import numpy as np
 import PIL.Image
 import pytest
@@ -162,3 +164,12 @@ def test_a_notebook_shows_the_scatter_plot():
 def test_bad_input_is_named(scores, options, message):
     with pytest.raises(ts.OptionError, match=message):
         ts.evaluate(scores, [1, 2, 3], **options)
+
+
+def test_pictures_on_threads_leave_the_style_of_matplotlib_alone():
+    result = ts.evaluate([1, 2, 3, 4], [1, 3, 2, 4])
+    before = matplotlib.rcParams["font.size"]
+    with ThreadPoolExecutor(4) as pool:
+        first, *others = pool.map(lambda _: result.picture(), range(6))
+    assert matplotlib.rcParams["font.size"] == before
+    assert all(np.array_equal(first, other) for other in others)

@@ -34,7 +34,7 @@ def car(
     check_choice("model", model, get_args(Model))
     check_whole("levels", levels, 1, _MAX_LEVELS)
     check_choice("pyramid", pyramid, get_args(Pyramid))
-    joint, margin = model == "3d", (MARGIN + _MIRRORED_PX) * 2 ** (int(levels) - 1)
+    joint, margin = model == "3d", (MARGIN + _MIRRORED_PX) * 2 ** (levels - 1)
     totals: list[Sums] = []
     for piece in pieces(image, mask, channels, side=max(_TILE_PX, 8 * margin), margin=margin):
         parts = [

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -72,7 +73,7 @@ def glcm(
     for name in names:
         check_choice("a feature", name, FEATURES_ON_OFFER)
     counts = _counted(image, offsets, levels, symmetric, channels, mask)
-    found = [[_features(matrix, bool(symmetric)) for matrix in plane] for plane in counts]
+    found = [[_features(matrix, symmetric) for matrix in plane] for plane in counts]
     return by_channel(np.array([[[e[n] for n in names] for e in row] for row in found]), channels)
 
 
@@ -85,7 +86,8 @@ def _counted(
     mask: ImageSource | None,
 ) -> Counts:
     check_whole("levels", levels, 2, _MAX_LEVELS)
-    steps = _checked(offsets, symmetric)
+    check_choice("symmetric", symmetric, (True, False))
+    steps, levels = _checked(offsets, symmetric), int(levels)
     if len(steps) * levels**2 > _MAX_CELLS:
         raise OptionError(
             f"{len(steps)} matrices of {levels} levels have over {_MAX_CELLS:,} cells; "
@@ -97,7 +99,7 @@ def _counted(
         if len(piece.planes) > len(counts):
             counts = counts.repeat(3, axis=0)
         for index, matrices in enumerate(counts):
-            labels = _labels(piece.planes[index % len(piece.planes)], piece.inside, int(levels))
+            labels = _labels(piece.planes[index % len(piece.planes)], piece.inside, levels)
             _add_pairs(labels, piece.box, steps, matrices)
     counts = counts[..., :-1, :-1]
     for step, matrix in zip(steps.tolist(), counts[0], strict=True):
@@ -108,9 +110,10 @@ def _counted(
 
 def _checked(offsets: Sequence[Offset], symmetric: bool) -> NDArray[np.int64]:
     steps = as_pairs("offsets", offsets, "dy and dx, such as [(0, 1)]")
+    for each in chain(*steps):
+        check_whole("an offset", each, -_MAX_OFFSET_PX, _MAX_OFFSET_PX)
+    steps = [(int(down), int(across)) for down, across in steps]
     for index, (down, across) in enumerate(steps):
-        for each in down, across:
-            check_whole("an offset", each, -_MAX_OFFSET_PX, _MAX_OFFSET_PX)
         if (down, across) in steps[:index] or (symmetric and (-down, -across) in steps[:index]):
             raise OptionError(
                 f"the offset {(down, across)} gives the matrix of an earlier one; leave it out"

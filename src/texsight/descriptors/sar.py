@@ -41,7 +41,7 @@ def mrsar(
     square = np.ones(kernels.shape[1:], np.uint8)
     margin = (len(square) // 2 + 2) << (levels - 1)
     sums = [np.zeros((1, 6, 6)) for _ in range(levels)]
-    for piece in pieces(image, mask, channels, side=_TILE_PX, margin=margin):
+    for piece in pieces(image, mask, channels, side=max(_TILE_PX, 4 * margin), margin=margin):
         planes, inside, own = list(piece.planes), piece.inside, np.zeros_like(piece.inside)
         own[piece.own] = 1
         for level in range(levels):

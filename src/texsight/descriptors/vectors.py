@@ -19,7 +19,9 @@ def describe(image: ImageSource, descriptor: str = DESCRIPTORS.default, **option
     """The texture as a 1-D vector of finite numbers."""
     member = DESCRIPTORS[descriptor]
     settings_of(member, options, f"the descriptor {descriptor!r}")
-    return member(as_image(image), **options)
+    # Arithmetic on NumPy's small integers would wrap around.
+    plain = {name: v.item() if isinstance(v, np.generic) else v for name, v in options.items()}
+    return member(as_image(image), **plain)
 
 
 def vector_distance(

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -121,7 +123,7 @@ def material(
     check_size(*size)
     check_whole("seed", seed, 0)
     for label, share in (("jitter", jitter), ("variation", variation)):
-        if not 0 <= share <= 1:
+        if not (isinstance(share, Real) and 0 <= float(share) <= 1):
             raise OptionError(f"{label} is {share!r}; pass a number from 0 to 1")
     basis = _checked_lattice(recipe.lattice if lattice is None else lattice)
     cell_px = math.sqrt(abs(np.linalg.det(basis)))
@@ -153,13 +155,15 @@ def material(
 
 
 def _checked_lattice(lattice: ArrayLike) -> Vectors:
-    basis = np.array(lattice, np.float64)
-    if basis.shape == (2, 2) and np.isfinite(basis).all():
-        longest = np.linalg.norm(basis, axis=1).max()
-        if abs(np.linalg.det(basis)) >= _MIN_CELL_PX * longest > 0:
-            return basis
+    with suppress(TypeError, ValueError):
+        basis = np.array(lattice, np.float64)
+        if basis.shape == (2, 2) and np.isfinite(basis).all():
+            longest = np.linalg.norm(basis, axis=1).max()
+            if abs(np.linalg.det(basis)) >= _MIN_CELL_PX * longest > 0:
+                return basis
+        lattice = basis.tolist()
     raise OptionError(
-        f"lattice is {basis.tolist()}; pass two (dy, dx) vectors whose cell is at least "
+        f"lattice is {lattice!r}; pass two (dy, dx) vectors whose cell is at least "
         f"{_MIN_CELL_PX} px across"
     )
 

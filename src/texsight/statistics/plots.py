@@ -1,6 +1,7 @@
 """Scatter plots of opinions against scores. No window and no global figure is ever made."""
 
 import io
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,12 +41,13 @@ _COLOURS = 10
 _CROWD = 1500
 _DPI = 150
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_GLOBAL_STYLE = threading.RLock()
 
 
 @contextmanager
 def plotting() -> Iterator[None]:
     """Make and save figures within this, so that they look the same whatever the user has set."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    with _GLOBAL_STYLE, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
 

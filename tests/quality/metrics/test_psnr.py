@@ -54,5 +54,5 @@ def test_only_the_masked_pixels_count():
 def test_bad_input_is_named():
     with pytest.raises(ImageError, match="50x40 and 40x50"):
         ts.compare(noise((40, 50)), noise((50, 40)), "psnr")
-    with pytest.raises(OptionError, match="'rgb', 'luma'"):
+    with pytest.raises(OptionError, match="'rgb', 'grey'"):
         ts.compare(noise((40, 50)), noise((40, 50)), "psnr", channels="lab")
