@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import starmap
 from typing import get_args
 
 import numpy as np
@@ -117,11 +118,13 @@ def from_moments(
 
 
 def _planes(image: Image, channels: int, scales: int) -> Iterator[tuple[Window, Floats]]:
-    for _, inner, pixels in steerable_tiles(image, scales, _WHOLE_PX[channels]):
+    def split(_: Window, inner: Window, pixels: Floats) -> tuple[Window, Floats]:
         if channels == 3 and pixels.ndim == 3:
-            yield inner, np.ascontiguousarray(pixels.transpose(2, 0, 1))
-        else:
-            yield inner, np.broadcast_to(luma(pixels), (channels, *pixels.shape[:2]))
+            return inner, np.ascontiguousarray(pixels.transpose(2, 0, 1))
+        return inner, np.broadcast_to(luma(pixels), (channels, *pixels.shape[:2]))
+
+    # A generator would hold each piece's pixels while its pyramid is in use.
+    return starmap(split, steerable_tiles(image, scales, _WHOLE_PX[channels]))
 
 
 def _pixel_moments(image: Image, channels: int) -> tuple[Values, Values, Values]:

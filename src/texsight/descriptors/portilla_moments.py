@@ -55,14 +55,14 @@ def moments(
     found["highpass"].append(np.array([powers(p.highpass(), inner)[0] for p in pyramids]))
     for scale in range(scales + 1):
         window = on_grid(inner, scale)
+        if scale < scales:
+            for name, values in _of_bands(pyramids, window, scale, scales, width, trace).items():
+                found[name].append(values)
         rebuilt = [pyramid.rebuilt(scale) for pyramid in pyramids]
         found["rebuilt_powers"].append(np.array([powers(plane, window) for plane in rebuilt]))
         found["rebuilt_lags"].append(np.array([lags(plane, window, width) for plane in rebuilt]))
         if trace:
             trace.rebuilt.append(rebuilt)
-        if scale < scales:
-            for name, values in _of_bands(pyramids, window, scale, scales, width, trace).items():
-                found[name].append(values)
     return {name: np.array(values) for name, values in found.items()}
 
 
@@ -91,6 +91,7 @@ def _of_bands(
         magnitude = magnitudes_of(band)
         (means[k],) = centre(magnitude[None], window)
         lagged[k] = lags(magnitude, window, width)
+    del magnitude, band
     bands = _cut(bands, window)
     parents = (
         _cut(_stacked(pyramids, scale + 1, scale), window) if scale + 1 < scales else bands[:0]

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import cast
 
 import cv2
 import numpy as np
@@ -11,7 +13,7 @@ from texsight.imaging.appearance import resized
 from texsight.imaging.arrays import Floats
 from texsight.structure.views import Planes, Views, octave_energies
 from texsight.transforms.filters import blur, gradient, laplacian, local_maximum, squared_norm
-from texsight.transforms.fourier import spectrum
+from texsight.transforms.fourier import Complex, spectrum
 
 _CHANCE_DEFINITION = 3.0
 _RING_RADII_PX = 3.0, 4.5, 7.0, 10.0, 15.0, 22.0
@@ -66,12 +68,12 @@ def enclosure(edges: Edges) -> Floats:
     size = height // _MAP_SHRINK, width // _MAP_SHRINK
     best = np.zeros(size, np.float32)
     floor = np.float32(0.1 * cv2.mean(edges.strength)[0] + 1e-4)
-    planes = [*edges.axis, edges.strength]
+    stacked = np.asarray(cv2.merge([*edges.axis, edges.strength]), np.float32)
     for radius in _RING_RADII_PX:
         if 3 * radius > min(height, width):
             break
         reduced = round(height * _RING_PX / radius), round(width * _RING_PX / radius)
-        cosine, sine, strength = (resized(plane, reduced) for plane in planes)
+        cosine, sine, strength = cast("Planes", cv2.split(resized(stacked, reduced)))
         ringed = _ring(cosine, sine) / (blur(strength, _RING_PX) + floor)
         np.maximum(best, resized(local_maximum(ringed), size), out=best)
     return best
@@ -127,24 +129,28 @@ def find_circling(edges: Edges) -> Circling:
     gain = 1 / (blur(edges.strength, 12) + np.float32(1e-4))
     field = np.empty((height, width), np.complex64)
     field.real, field.imag = (part * gain for part in edges.axis)
-    along_y, along_x = (np.fft.fftfreq(n).astype(np.float32) for n in (height, width))
-    # A wave and its opposite give the same powers, so half of the waves do.
-    half = height // 2 + 1
-    frequency = along_x + np.complex64(1j) * along_y[:half, None]
-    radius = np.abs(frequency)
-    turn = (frequency / (radius + np.float32(1e-9))) ** 2
-    waves = spectrum(field)
+    turn, rings = _half_spectrum(height, width)
+    waves, half = spectrum(field), len(turn)
     opposite = np.roll(waves[-np.arange(half), ::-1], 1, axis=1)
     # Turned to each wave's own direction, the field's even part circles and its odd part spirals.
     one, other = waves[:half] * turn.conj(), opposite.conj() * turn
     one[0] *= 0.5**0.5
     other[0] *= 0.5**0.5
-    rings = np.minimum(radius / _FREQUENCIES[1] + 0.5, len(_FREQUENCIES) - 1).astype(np.intp)
     circling, spiralling = (
-        np.bincount(rings.ravel(), np.abs(part).ravel() ** 2, len(_FREQUENCIES)).astype(float)
+        np.bincount(rings, np.abs(part).ravel() ** 2, len(_FREQUENCIES)).astype(float)
         for part in (one + other, one - other)
     )
     return Circling(circling, spiralling)
+
+
+@lru_cache(maxsize=4)
+def _half_spectrum(height: int, width: int) -> tuple[Complex, NDArray[np.intp]]:
+    """Each wave's doubled direction, and its ring. A wave and its opposite give the same powers."""
+    along_y, along_x = (np.fft.fftfreq(n).astype(np.float32) for n in (height, width))
+    frequency = along_x + np.complex64(1j) * along_y[: height // 2 + 1, None]
+    radius = np.abs(frequency)
+    rings = np.minimum(radius / _FREQUENCIES[1] + 0.5, len(_FREQUENCIES) - 1).astype(np.intp)
+    return np.asarray((frequency / (radius + np.float32(1e-9))) ** 2, np.complex64), rings.ravel()
 
 
 def _around(wavelength_px: float | NDArray[np.float64]) -> NDArray[np.float64]:

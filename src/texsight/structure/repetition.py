@@ -145,5 +145,5 @@ def _strongest_colour_band(planes: Planes) -> Floats:
     if len(bands) == 1:
         return bands[0]
     flat = np.reshape(bands, (len(bands), -1))
-    axis = np.linalg.eigh(flat @ flat.T).eigenvectors[:, -1]
+    axis = np.linalg.eigh(np.vecdot(flat[:, None], flat)).eigenvectors[:, -1]
     return np.asarray(axis @ flat, np.float32).reshape(bands[0].shape)
