@@ -45,7 +45,24 @@ def cooccurrence(
     channels: Channels = "auto",
     mask: ImageSource | None = None,
 ) -> Counts:
-    """(channels, offsets, levels, levels): how often level i has level j at each (dy, dx) from it.
+    """Grey-level co-occurrence matrices, as counts of shape (channels, offsets, levels, levels).
+
+    Entry (i, j) counts the pixels of level i that have level j at the offset.
+
+    Parameters
+    ----------
+    image
+        An array or a path.
+    offsets
+        Pairs of (dy, dx) in whole pixels, up to 256 each way, with y downwards.
+    levels
+        The number of even bins from black to white, from 2 to 4096.
+    symmetric
+        Whether each pair also counts the other way round.
+    channels
+        ``"grey"`` for one, ``"rgb"`` for three, or ``"auto"`` for three if the picture has colour.
+    mask
+        An array or a path of the image's size. A pair counts if it is true or white at both ends.
 
     Examples
     --------

@@ -41,9 +41,18 @@ def portilla_statistics(
     neighborhood_px: int = 7,
     channels: Channels = "auto",
 ) -> PortillaStatistics:
-    """The statistics in named groups, with autocorrelations over `neighborhood_px` squared lags.
+    """The texture's Portilla-Simoncelli statistics in named groups, which `synthesize` can take.
 
-    `channels` is "grey" or "rgb" to choose the model; by default the picture chooses.
+    Parameters
+    ----------
+    image
+        An array or a path, at least 32 px a side.
+    scales, orientations
+        Of the steerable pyramid: 1 to 8, and 2 to 16.
+    neighborhood_px
+        The side of each autocorrelation, on its band's grid: odd, from 3 to 15.
+    channels
+        The ``"grey"`` or the ``"rgb"`` model. ``"auto"`` takes the second if there is colour.
     """
     return measure(as_image(image), scales, orientations, neighborhood_px, channels)
 

@@ -21,7 +21,9 @@ _REMEDY = "take the statistics from the exemplar again"
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PortillaStatistics:
-    """For C channels (1 or 3), S scales (finest first), K orientations and W×W lags.
+    """What `portilla_statistics` returns: each group of statistics as an array.
+
+    Shapes are for C channels (1 or 3), S scales (finest first), K orientations and W×W lags.
 
     Past `pixel_statistics`, the channels of a colour picture are its principal components at unit
     variance. An axis of C·K runs through the orientations of each channel in turn. Deviations and

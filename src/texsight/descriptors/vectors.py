@@ -16,7 +16,27 @@ _BLOCK_VALUES = 2**15  # Measured at a time: temporary arrays stay in the proces
 
 
 def describe(image: ImageSource, descriptor: str = DESCRIPTORS.default, **options: Any) -> Doubles:
-    """The texture as a 1-D vector of finite numbers."""
+    """The texture as a 1-D vector of finite numbers.
+
+    Parameters
+    ----------
+    image
+        An array or a path, at least 32 px a side.
+    descriptor
+        ``"car"``, ``"lbp"``, ``"gabor"`` or ``"opponent-gabor"`` (docs/descriptors.md);
+        ``"portilla"``, with the options of `portilla_statistics`; or ``"glcm"``, ``"bcm"``,
+        ``"coarseness"``, ``"mrsar"`` or ``"fractal"`` (docs/classic-descriptors.md).
+    **options
+        The descriptor's own options, by keyword. All but ``"portilla"`` take a `mask` of the
+        image's size. All but ``"opponent-gabor"`` take `channels`: ``"grey"``, ``"rgb"``, or
+        ``"auto"``, with which the vector's length depends on whether the picture has colour.
+
+    Examples
+    --------
+    >>> import texsight as ts
+    >>> ts.describe(ts.samples.photograph("gravel"), "gabor", channels="rgb").shape
+    (144,)
+    """
     member = DESCRIPTORS[descriptor]
     settings_of(member, options, f"the descriptor {descriptor!r}")
     # Arithmetic on NumPy's small integers would wrap around.
@@ -34,8 +54,20 @@ def vector_distance(
 ) -> float | Doubles:
     """How far a vector of `describe` is from another, or from each row of an array of them.
 
-    `distance` defaults to the descriptor's own. `collection` holds the vectors whose means and
-    deviations scale the features, for the distances that need them.
+    Parameters
+    ----------
+    reference
+        One vector.
+    test
+        One vector of the same length, which gives a number, or N of them, which give N numbers.
+    descriptor
+        The one that made the vectors. It only chooses the default distance.
+    distance
+        ``"l1"``, ``"l0.2"`` or ``"kl"``; or ``"l1-sigma"``, ``"squared-sigma"`` or ``"fc3"``,
+        which scale each feature.
+    collection
+        For those last three: two or more vectors, whose means and deviations scale the features.
+        Without it, each difference is relative to the two features' own size.
     """
     DESCRIPTORS.check(descriptor)
     name = PUBLISHED.get(descriptor, "l1-sigma") if distance is None else distance

@@ -24,7 +24,7 @@ from texsight.transforms.filters import blur
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Comparison(Pictured):
-    """A score, with what is needed to read it and to reproduce it."""
+    """What `compare` returns: a score, with what is needed to read it and to reproduce it."""
 
     score: float
     verdict: str | None
@@ -32,11 +32,13 @@ class Comparison(Pictured):
     metric: str
     higher_is_better: bool
     range: tuple[float, float]
+    """The lowest and the highest score that the metric can give."""
     identical: float
     """The score of an image against itself."""
     approximate: bool
     """Whether the metric stands in for a published one whose details could not all be had."""
     version: int
+    """The metric's version, raised whenever its scores change."""
     settings: Mapping[str, object]
     """The options used, defaults included."""
     details: Mapping[str, float]
@@ -75,7 +77,7 @@ class Comparison(Pictured):
 def compare(
     reference: ImageSource | Signature, test: ImageSource, metric: str | None = None, **options: Any
 ) -> Comparison:
-    """How closely `test` matches `reference`: by default, whether a person would notice.
+    """A `Comparison` of `test` with `reference`: by default, whether a person would notice.
 
     Parameters
     ----------

@@ -13,10 +13,15 @@ def degrade(image: ImageSource, degradation: str, **options: Any) -> Image:
 
     Parameters
     ----------
+    image
+        An array or a path.
     degradation
-        "box" (`size_px`), "blur" (`sigma_px`), "noise" (`sigma`, `seed`), "jpeg" or "jpeg2000"
-        (`quality` or `bpp`); or "affine1", "affine2", "hue", "saturation" or "contrast", which
-        take no options.
+        ``"box"``, ``"blur"``, ``"noise"``, ``"jpeg"`` or ``"jpeg2000"``; or the thesis's
+        ``"affine1"``, ``"affine2"``, ``"hue"``, ``"saturation"`` or ``"contrast"``, which take no
+        options. The two affine ones give an image of another size.
+    **options
+        ``size_px=3`` for the box; ``sigma_px=2`` for blur; ``sigma=0.05`` of full scale and
+        ``seed=0`` for noise; ``quality=30``, from 1 to 100, or a rate as `bpp`, for the codecs.
 
     Raises
     ------

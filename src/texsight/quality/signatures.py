@@ -15,11 +15,14 @@ _FORMAT = DocumentFormat("texsight-signature", 1, "signature")
 
 @dataclass(frozen=True)
 class Signature:
-    """What a reduced-reference metric needs to know of the reference."""
+    """What `signature` returns: all that one metric needs to know of a reference."""
 
     metric: str
+    """The only metric that can use it."""
     numbers: Numbers
+    """The reference's statistics, in the metric's own order."""
     metric_version: int = 1
+    """The version of the metric that they are for."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "numbers", tuple(map(float, self.numbers)))
@@ -47,10 +50,12 @@ class Signature:
 
 
 def signature(image: ImageSource, metric: str = METRICS.default) -> Signature:
-    """Reduce a reference to what a receiver needs in order to score a copy or a synthesis of it.
+    """A `Signature`: the few numbers that `compare` needs in place of this reference.
 
     Parameters
     ----------
+    image
+        An array or a path, at least 32 px a side.
     metric
         ``"texture"`` (304 numbers) or ``"tqm"`` (regularity and granularity).
     """

@@ -70,6 +70,7 @@ class Material(Pictured):
     """A generated texture with the truth about it."""
 
     image: Picture = field(repr=False)
+    """(H, W, 3), at 8 bits."""
     height: Floats = field(repr=False)
     """(H, W), from 0 on the ground to 1 on top of a primitive."""
     lattice: Vectors | None
@@ -92,7 +93,7 @@ def material(
     variation: float = 0.1,
     seed: int = 0,
 ) -> Material:
-    """Generate a lit, coloured material.
+    """A lit, coloured `Material`: a generated image with its height, lattice and primitive size.
 
     Parameters
     ----------

@@ -79,7 +79,19 @@ def spearman_interval(
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> Interval:
-    """The bootstrap interval of Spearman's correlation: `evaluate`'s, without the fit."""
+    """The (low, high) bootstrap interval of Spearman's correlation: `evaluate`'s, without the fit.
+
+    Parameters
+    ----------
+    scores, opinions
+        One number of each an item, for three items or more. Under five give (−1, 1).
+    confidence
+        The share of resamples that the interval holds.
+    resamples
+        From 100 to a million.
+    seed
+        The same seed gives the same interval.
+    """
     bootstrap = Bootstrap(confidence=confidence, resamples=resamples, seed=seed)
     first, second = paired(scores, opinions)
     order = np.lexsort((second, first))

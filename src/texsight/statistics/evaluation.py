@@ -24,19 +24,26 @@ from texsight.statistics.logistic import Logistic, fit_logistic
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Evaluation(Pictured):
-    """Agreement between scores and opinions. Each interval is computed when first asked for."""
+    """What `evaluate` returns. Each interval is (low, high), and computed when first asked for."""
 
     plcc: float
     """Pearson's correlation between the fitted curve and the opinions, from 0 to 1."""
     srocc: float
     """Spearman's correlation between the scores and the opinions: negative if they fall."""
     rmse: float
+    """The curve's root mean square error, in the units of the opinions."""
     mae: float
+    """Its mean absolute error."""
     plcc_p: float
+    """The two-sided chance of such a `plcc` between unrelated numbers."""
     srocc_p: float
+    """Likewise for `srocc`."""
     count: int
+    """Of items."""
     curve: Logistic
+    """Call it with scores for the opinions that they predict."""
     settings: Bootstrap
+    """The intervals' `confidence`, `resamples` and `seed`."""
     scores: Values = field(repr=False)
     opinions: Values = field(repr=False)
     predicted: Values = field(repr=False)
@@ -99,7 +106,7 @@ def evaluate(
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> Evaluation:
-    """Fit the four-parameter logistic from scores to opinions, and say how well they agree.
+    """An `Evaluation` of how well scores predict opinions, through a four-parameter logistic.
 
     Parameters
     ----------
@@ -107,7 +114,7 @@ def evaluate(
         One number of each an item, for three items or more, on any scales. If either does not
         vary, the correlations are 0.
     confidence, resamples, seed
-        Of the bootstrap intervals.
+        Of the bootstrap intervals, as for `spearman_interval`.
 
     Examples
     --------

@@ -15,14 +15,16 @@ from texsight.structure.views import Views
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Analysis(Pictured):
-    """A texture's structure."""
+    """What `analyze` returns: a texture's structure."""
 
     regularity: float
     """0..1; higher is more regular."""
     kind: Kind
+    """``"irregular"`` below a regularity of 0.3, ``"regular"`` from 0.5, else ``"hybrid"``."""
     granularity: float
     """Higher is finer; 0..1 by the default method."""
     primitive_size_px: float
+    """The side of a square as large as a cell, the period of stripes, or an element's diameter."""
     lattice: Vectors | None
     """Two rows of (dy, dx) in pixels, or None."""
     size: tuple[int, int]
@@ -45,7 +47,7 @@ def analyze(
     regularity_method: str = REGULARITY_METHODS.default,
     granularity_method: str = GRANULARITY_METHODS.default,
 ) -> Analysis:
-    """How regular and how fine a texture looks, its kind, its primitive's size and its lattice.
+    """An `Analysis`: a texture's regularity, kind, granularity, primitive size and lattice.
 
     Parameters
     ----------

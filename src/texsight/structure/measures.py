@@ -11,7 +11,7 @@ from texsight.structure.results import Granularity, Regularity
 def regularity(
     image: ImageSource, method: str = REGULARITY_METHODS.default, **options: Any
 ) -> Regularity:
-    """How regular a texture looks, from 0 to 1.
+    """A `Regularity`, whose score says how regular a texture looks, from 0 to 1.
 
     Parameters
     ----------
@@ -21,7 +21,7 @@ def regularity(
         ``"structure"`` (texsight's own), ``"saliency"`` (Varadarajan 2014, chapter 4) or
         ``"pattern"`` (Chetverikov 2000).
     **options
-        The method's own options, by keyword.
+        The method's own, by keyword (docs/published-methods.md). The default method has none.
     """
     member = REGULARITY_METHODS[method]
     settings_of(member, options, f"the method {method!r}")
@@ -31,7 +31,7 @@ def regularity(
 def granularity(
     image: ImageSource, method: str = GRANULARITY_METHODS.default, **options: Any
 ) -> Granularity:
-    """How fine a texture looks; higher is finer.
+    """A `Granularity`, whose score says how fine a texture looks; higher is finer.
 
     Parameters
     ----------
@@ -40,7 +40,7 @@ def granularity(
     method
         ``"scale"`` (texsight's own, in 0..1) or ``"wavelet"`` (Varadarajan 2014, §6.2.3).
     **options
-        The method's own options, by keyword.
+        The method's own, by keyword (docs/published-methods.md). The default method has none.
     """
     member = GRANULARITY_METHODS[method]
     settings_of(member, options, f"the method {method!r}")

@@ -18,7 +18,7 @@ def kind_of(score: float) -> Kind:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Regularity(Measurement):
-    """How regular a texture looks, from 0 to 1."""
+    """What `regularity` returns: a `score` from 0 to 1. Each method adds its parts as fields."""
 
     higher_means: str = "more regular"
 
@@ -30,6 +30,6 @@ class Regularity(Measurement):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Granularity(Measurement):
-    """How fine a texture looks."""
+    """What `granularity` returns: a `score`, higher for finer. Each method adds its parts."""
 
     higher_means: str = "finer"
