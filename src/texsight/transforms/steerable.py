@@ -54,16 +54,12 @@ class Steerable:
 
     def lowpass(self, scale: int, *, on_scale: int | None = None) -> Floats:
         """The mean and all from `scale` on: the residual of a pyramid with that many scales."""
-        return _real(
-            self._moved(self._on(scale) * radial_gains(self.shape, scale, "low"), on_scale)
-        )
+        low = self._on(scale) * radial_gains(self.shape, scale, "low")
+        return _real(low if on_scale is None else regridded(low, grid(self.shape, on_scale)))
 
     def rebuilt(self, scale: int) -> Floats:
         """The plane as rebuilt from `lowpass(scale)` alone, on that grid."""
         return _real(self._on(scale) * squared_gains(self.shape, scale, "low"))
-
-    def _moved(self, coefficients: Complex, scale: int | None) -> Complex:
-        return coefficients if scale is None else regridded(coefficients, grid(self.shape, scale))
 
     def _on(self, scale: int) -> Complex:
         return regridded(self._series, grid(self.shape, scale)) if scale else self._series

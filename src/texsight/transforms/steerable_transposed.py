@@ -14,7 +14,7 @@ class Transposed:
     Each gradient is multiplied by the number of samples in its own grid.
     """
 
-    def __init__(self, shape: Shape, orientations: int = 4) -> None:
+    def __init__(self, shape: Shape, orientations: int) -> None:
         self.shape, self.orientations = shape, orientations
         self._conjugate = np.zeros(shape, np.complex64)
 
