@@ -10,8 +10,8 @@ from texsight.batch.outcomes import Failure, Record
 from texsight.batch.pairs import Pair
 from texsight.batch.running import Batch
 from texsight.imaging.entry import as_image
+from texsight.jobs.pairs import score_pairs
 from texsight.quality import METRICS
-from texsight.report.rated_pairs import score_pairs
 from texsight.statistics.correlation import MIN_COUNT, pearson
 from texsight.statistics.evaluation import Evaluation, evaluate
 from texsight.structure import GRANULARITY_METHODS, REGULARITY_METHODS
@@ -42,9 +42,9 @@ def scores_of(
     singles = [
         (name, each.test) for name, each in items.items() if each.test and not each.reference
     ]
-    outcomes = batch.stream(_measured, singles, path_of=lambda each: each[1])
+    measured = batch.map(_measured, singles, failures, path_of=lambda each: each[1])
     brought = [(name, each.scores) for name, each in items.items()]
-    for name, own in [*batch.gather(outcomes, len(singles), failures), *brought]:
+    for name, own in [*measured, *brought]:
         for metric, value in own.items():
             if metric not in metrics:
                 scores[metric][name] = value

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from texsight.cli.gaze.options import Recordings, finish
+from texsight.cli.gaze.options import Recordings, conclude
 from texsight.cli.listing import AsCsv, AsJson, print_records, style_of
 from texsight.cli.options import Force, Scheduler, Workers
 from texsight.cli.terminal import progress_bar
 
 if TYPE_CHECKING:
-    from texsight.report.gaze.looks import Look, Setup, Study
+    from texsight.jobs.gaze.looks import Look, Setup, Study
 
 _WORDS = "observer", "stimulus", "output"
 
@@ -28,7 +28,7 @@ def fixations(
 
     They are in the recording's pixels, or with --images in each image's, less those off it.
     """
-    from texsight.report.gaze.describing import fixation_rows
+    from texsight.jobs.gaze.describe import fixation_rows
 
     style = style_of(as_json, as_csv)
     study, groups = _grouped(setup, recordings, workers, scheduler)
@@ -37,7 +37,7 @@ def fixations(
     )
     if off_image := sum(look.off_image for looks in groups.values() for look in looks):
         study.notes.append(f"{off_image} fixations lie off their images, and are left out")
-    finish(study)
+    conclude(study)
 
 
 def stats(
@@ -52,12 +52,12 @@ def stats(
 
     Prints their number and total time in a mean trial, and their mean duration.
     """
-    from texsight.report.gaze.describing import statistics_of
+    from texsight.jobs.gaze.describe import statistics_of
 
     style = style_of(as_json, as_csv)
     study, groups = _grouped(setup, recordings, workers, scheduler)
     print_records([statistics_of(*each) for each in groups.items()], style, _brief, words=_WORDS)
-    finish(study)
+    conclude(study)
 
 
 def maps(
@@ -74,8 +74,8 @@ def maps(
 ) -> None:
     """Draw each image's mask, density, heat map and scan paths."""
     from texsight.batch.running import Batch
-    from texsight.report.gaze.describing import draw_maps
-    from texsight.report.gaze.looks import study_of
+    from texsight.jobs.gaze.describe import draw_maps
+    from texsight.jobs.gaze.looks import study_of
 
     style = style_of(as_json, as_csv)
     with progress_bar("Drawing") as progress:
@@ -83,15 +83,15 @@ def maps(
         study = study_of(recordings, setup, batch)
         records = draw_maps(study, setup, output, force=force, batch=batch)
     print_records(records, style, _brief, words=_WORDS)
-    finish(study)
+    conclude(study)
 
 
 def _grouped(
     setup: "Setup", recordings: list[str], workers: int | None, scheduler: str | None
 ) -> "tuple[Study, dict[str, list[Look]]]":
     from texsight.batch.running import Batch
-    from texsight.report.gaze.describing import by_stimulus
-    from texsight.report.gaze.looks import study_of
+    from texsight.jobs.gaze.describe import by_stimulus
+    from texsight.jobs.gaze.looks import study_of
 
     with progress_bar("Reading") as progress:
         batch = Batch(workers, scheduler, progress)

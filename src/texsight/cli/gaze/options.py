@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from texsight.cli.options import named_values, size_of
-from texsight.cli.terminal import say
+from texsight.cli.terminal import finish, say
 from texsight.gaze.presets import DEFAULT_PRESET, EYES, PLACEMENTS, PRESETS
 
 if TYPE_CHECKING:
-    from texsight.report.gaze.looks import Setup, Study
+    from texsight.jobs.gaze.looks import Setup, Study
 
 Recordings = Annotated[
     list[str],
@@ -57,7 +57,7 @@ def _setup(
     encoding: Annotated[str | None, _option("NAME", "If neither Unicode nor Western.")] = None,
 ) -> "Setup":
     from texsight.gaze.screens import Screen
-    from texsight.report.gaze.looks import Setup
+    from texsight.jobs.gaze.looks import Setup
 
     for text in (each for each in (screen, screen_cm) if each and each.strip(" .0123456789") == ""):
         raise typer.BadParameter(f"cannot read the screen's size {text!r}; write WxH")
@@ -102,8 +102,7 @@ def with_setup(verb: Callable[..., None], without: Collection[str] = ()) -> Call
     return run
 
 
-def finish(study: "Study") -> None:
+def conclude(study: "Study") -> None:
     for note in study.notes:
         say(f"note: {note}")
-    if study.failures:
-        raise typer.Exit(1)
+    finish(study.failures)

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from texsight.cli.gaze.options import Recordings, finish
+from texsight.cli.gaze.options import Recordings, conclude
 from texsight.cli.listing import AsCsv, AsJson, print_records, style_of
 from texsight.cli.options import Force, Report, Scheduler, Workers, named_values
 from texsight.cli.saliency import Models, models_in
 from texsight.cli.terminal import progress_bar, say, say_written
 
 if TYPE_CHECKING:
-    from texsight.report.gaze.looks import Setup
+    from texsight.jobs.gaze.looks import Setup
 
 _THESIS_MODELS = ["gbvs", "gbvs:center_bias=false", "all"]
 
@@ -44,11 +44,12 @@ def score(
     reported, the rest go on, and the exit status is 1.
     """
     from texsight.batch.running import Batch
-    from texsight.report.gaze.looks import study_of
-    from texsight.report.gaze.scoring import contest_of, reference_of
+    from texsight.jobs.gaze.looks import study_of
+    from texsight.jobs.gaze.score import contest_of, reference_of
+    from texsight.jobs.saliency import models_of
 
     style, stored = style_of(as_json, as_csv), named_values(maps)
-    chosen = models_in(models or _THESIS_MODELS)
+    chosen = models_of(models_in(models or _THESIS_MODELS))
     against = reference_of(chosen, stored, against)
     with progress_bar("Scoring") as progress:
         batch = Batch(workers, scheduler, progress)
@@ -64,11 +65,11 @@ def score(
             f"their images, and {contest.skipped} images without any"
         )
     say_written(report, had_results=contest is not None)
-    finish(study)
+    conclude(study)
 
 
 def _brief(record: dict[str, Any]) -> dict[str, str]:
-    from texsight.report.gaze.scoring import MEASURES
+    from texsight.gaze.contest import MEASURES
 
     row: dict[str, str] = {name: record[name] for name in ("file", "model") if name in record}
     for name, title in MEASURES.items():

@@ -1,0 +1,179 @@
+"""The comparison of two files or two folders, as records, maps and a report."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+
+from texsight.batch.inputs import find_images
+from texsight.batch.outcomes import Partial, Record, Survey
+from texsight.batch.pairs import Pair, find_pairs
+from texsight.batch.running import Batch, Running
+from texsight.errors import FileError, OptionError
+from texsight.imaging.arrays import to_unsigned
+from texsight.imaging.documents import is_document
+from texsight.imaging.entry import as_image
+from texsight.imaging.outputs import FilePath, check_output, check_outputs, make_folder, write_whole
+from texsight.imaging.writing import write_image
+from texsight.jobs.pairs import Plan, score_pair
+from texsight.options import settings_of
+from texsight.quality import METRICS
+from texsight.quality.comparison import Comparison, compare
+from texsight.quality.metrics.texture import VERDICTS
+from texsight.quality.signatures import Signature
+from texsight.report.comparison import PairCard, pair_card, pair_sheet
+from texsight.report.pages import check_report
+
+Examined = tuple[list[Record], PairCard | None]
+
+_TRIAL_PX = 192  # Large enough for every part of every metric.
+_MAP_ENDING = ".map.png"
+_IMAGE_OPTIONS = "mask", "test_mask", "collection"
+
+
+def compare_files(
+    reference: FilePath,
+    test: FilePath,
+    metrics: str | Sequence[str] = (),
+    *,
+    options: Mapping[str, Any] | None = None,
+    map: FilePath | None = None,
+    report: FilePath | None = None,
+    force: bool = False,
+    **running: Unpack[Running],
+) -> Survey:
+    """`compare` files or folders, giving a record for each pair and metric.
+
+    A metric that refuses a pair does not lose the others' scores.
+
+    Parameters
+    ----------
+    reference, test
+        Two files; a file, or a signature, and a folder; or two folders, whose files go together
+        by place and name, whatever their suffixes.
+    options
+        Each goes to every metric that takes it.
+    map
+        A PNG file for the first metric's map, or a folder for a folder's maps.
+    report
+        An HTML file.
+    """
+    options = options or {}
+    if is_document(test) and not Path(test).is_dir():
+        raise OptionError(f"{test} is a signature, which stands for the reference; name it first")
+    pairs, failures = find_pairs(Path(reference), Path(test))
+    if map is not None and Path(test).is_dir():  # An earlier run's maps may lie among the images.
+        pairs = [pair for pair in pairs if not _is_map(pair.test, Path(map))]
+        failures = [failure for failure in failures if not _is_map(failure.path, Path(map))]
+    signature, plan, _ = planned(reference, metrics, options, needs_map=map is not None)
+    inputs = [file for pair in pairs for file in pair] + [failure.path for failure in failures]
+    inputs += _files_among(options)
+    maps = {} if map is None else _map_paths(pairs, Path(test), Path(map))
+    if report is not None:
+        check_report(report, force=force, inputs=inputs)
+    if Path(test).is_dir():
+        check_outputs(maps.values(), force=force, inputs=inputs)
+    elif map is not None:
+        check_output(map, force=force, inputs=inputs)
+
+    job = partial(_examine, plan=plan, signature=signature, illustrate=report is not None)
+    tasks = [(pair, maps.get(pair)) for pair in pairs]
+    batch = Batch(**running)
+    results: list[Examined] = batch.map(
+        job, tasks, failures, each=lambda own: batch.tell(own[0]), path_of=lambda task: task[0].test
+    )
+    if report is not None and results:
+        cards = [card for _, card in results if card]
+        write_whole(report, pair_sheet(cards, list(plan), failures, named=[reference, test]))
+    return Survey([record for records, _ in results for record in records], failures)
+
+
+def planned(
+    reference: FilePath,
+    metrics: str | Sequence[str],
+    options: Mapping[str, Any],
+    *,
+    needs_map: bool,
+) -> tuple[Signature | None, Plan, list[str]]:
+    """The reference if it is a signature, the metrics with their options, and all their parts.
+
+    Unless named, the metric is a signature's own, or the default.
+    """
+    signature = Signature.load(reference) if is_document(reference) else None
+    named = [metrics] if isinstance(metrics, str) else metrics
+    plan, parts = {}, dict[str, float]()
+    for name in named or [signature.metric if signature else METRICS.default]:
+        known = settings_of(METRICS[name].measure, {}, name)
+        plan[name] = {key: value for key, value in options.items() if key in known}
+    if unused := sorted(options.keys() - {key for taken in plan.values() for key in taken}):
+        raise OptionError(f"none of the metrics {', '.join(plan)} has an option {unused[0]!r}")
+    # A trial on a small picture refuses a bad option once, and before any long work.
+    trial = np.zeros((_TRIAL_PX, _TRIAL_PX), np.uint8)
+    for number, (name, taken) in enumerate(plan.items()):
+        sizeless = {key: value for key, value in taken.items() if key not in _IMAGE_OPTIONS}
+        found = compare(signature or trial, trial, name, **sizeless)
+        parts |= found.details
+        if needs_map and not number and found.map is None:
+            source = "a signature" if signature else f"the metric {name!r}"
+            raise OptionError(f"{source} gives no map; compare images by {METRICS.default!r} first")
+    return signature, plan, list(parts)
+
+
+def _files_among(options: Mapping[str, Any]) -> list[Path]:
+    """The images that options name. A bad one is refused once, and not for every pair."""
+    values = [options.get(name) for name in _IMAGE_OPTIONS]
+    values += [each for value in values if isinstance(value, list | tuple) for each in value]
+    files, failures = find_images(value for value in values if isinstance(value, str | PathLike))
+    if failures:
+        raise FileError(failures[0].message)
+    for file in files:
+        as_image(file)
+    return files
+
+
+def _is_map(file: Path, folder: Path) -> bool:
+    return file.name.endswith(_MAP_ENDING) and file.resolve().is_relative_to(folder.resolve())
+
+
+def _map_paths(pairs: list[Pair], test: Path, place: Path) -> dict[Pair, Path]:
+    if test.is_dir():
+        return {pair: place / f"{pair.test.relative_to(test)}{_MAP_ENDING}" for pair in pairs}
+    if place.suffix.lower() != ".png":
+        raise FileError(f"cannot write {place}: a map's name must end in .png")
+    return dict.fromkeys(pairs, place)
+
+
+def _examine(
+    task: tuple[Pair, Path | None], *, plan: Plan, signature: Signature | None, illustrate: bool
+) -> Partial[Examined]:
+    pair, map_path = task
+    scored = score_pair(pair, plan, signature)
+    if scored.result is None:
+        return Partial(None, scored.failures)
+    reference, test, found = scored.result
+    first = found.get(next(iter(plan)))
+    if map_path and first and first.map is not None:
+        make_folder(map_path.parent)
+        write_image(map_path, to_unsigned(first.map, np.uint8))
+    records = [_record(pair, each) for each in found.values()]
+    card = pair_card(records, reference, test, first) if illustrate else None
+    return Partial((records, card), scored.failures)
+
+
+def _record(pair: Pair, found: Comparison) -> Record:
+    parts = found.details if found.verdict not in (None, VERDICTS[0][1]) else {}
+    return {
+        "reference": str(pair.reference),
+        "test": str(pair.test),
+        "metric": found.metric,
+        "score": found.score,
+        "higher_is_better": found.higher_is_better,
+        "verdict": found.verdict,
+        "mainly": max(parts, key=parts.__getitem__, default=None),
+        "approximate": found.approximate,
+        "version": found.version,
+        "details": dict(found.details),
+    }
