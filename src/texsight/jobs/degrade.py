@@ -19,7 +19,7 @@ from texsight.imaging.formats import BARE_CODESTREAMS, FORMAT_OF_SUFFIX, lossles
 from texsight.imaging.outputs import FilePath, make_folder, write_whole
 from texsight.imaging.writing import WRITTEN_SUFFIXES, write_image, written_format
 from texsight.options import Choice, Choices, as_choices
-from texsight.quality.compression import CODERS, Coded
+from texsight.quality.degradations.compression import CODERS, Coded
 from texsight.quality.degrading import degrade
 
 

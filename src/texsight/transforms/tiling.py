@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from texsight.imaging.appearance import appearance
 from texsight.imaging.arrays import Floats, Image, is_opaque, to_float
@@ -23,6 +25,22 @@ def tiles(shape: tuple[int, ...], side: int) -> Iterator[Window]:
             yield slice(top, min(top + rows, height)), slice(left, min(left + columns, width))
 
 
+def area(window: Window) -> int:
+    """The number of pixels in a window."""
+    rows, columns = window
+    return int((rows.stop - rows.start) * (columns.stop - columns.start))
+
+
+def centre(planes: Floats, window: Window) -> NDArray[np.float64]:
+    """Takes from each plane its mean in the window, in place, and returns the means.
+
+    Products of centred planes keep their digits; the means are put back in float64.
+    """
+    means = np.array([cv2.mean(plane[window])[0] for plane in planes], np.float32)
+    planes -= means[:, None, None]
+    return means.astype(np.float64)
+
+
 def with_margin(image: Image, window: Window, margin: int) -> tuple[Window, Image]:
     """The window's place in a piece, and that piece: a view with up to `margin` pixels more."""
     rows, columns = window
@@ -32,6 +50,18 @@ def with_margin(image: Image, window: Window, margin: int) -> tuple[Window, Imag
         slice(columns.start - left, columns.stop - left),
     )
     return inner, image[top : rows.stop + margin, left : columns.stop + margin]
+
+
+def lacking_margin(inner: Window, shape: tuple[int, ...], margin: int) -> list[tuple[int, int]]:
+    """What a piece from `with_margin` lacks before and after each axis, where the image ended."""
+    sides = zip(inner, shape, strict=False)
+    return [(margin - span.start, margin - (side - span.stop)) for span, side in sides]
+
+
+def middle(image: Image, side: int) -> Image:
+    """A view of the central square, cut short where the image is smaller."""
+    top, left = (max(length - side, 0) // 2 for length in image.shape[:2])
+    return image[top : top + side, left : left + side]
 
 
 def appearance_tiles(

@@ -39,7 +39,7 @@ def test_luma_weighs_the_channels():
     first = noise((40, 50, 3))
     second = first + np.array([0, 0, 20], np.uint8)
     assert ts.compare(first, second, "psnr").details["rmse"] == pytest.approx(20 / 255 / 3**0.5)
-    luma = ts.compare(first, second, "psnr", channels="luma")
+    luma = ts.compare(first, second, "psnr", channels="grey")
     assert luma.details["rmse"] == pytest.approx(0.114 * 20 / 255, rel=1e-4)
 
 
@@ -54,5 +54,5 @@ def test_only_the_masked_pixels_count():
 def test_bad_input_is_named():
     with pytest.raises(ImageError, match="50x40 and 40x50"):
         ts.compare(noise((40, 50)), noise((50, 40)), "psnr")
-    with pytest.raises(OptionError, match="'rgb', 'luma'"):
+    with pytest.raises(OptionError, match="'rgb', 'grey'"):
         ts.compare(noise((40, 50)), noise((40, 50)), "psnr", channels="lab")
