@@ -182,7 +182,7 @@ CALLS = {
     **{f"describe({{image}}, '{name}')": SIZES for name in DESCRIPTORS},
     "cooccurrence({image})": SIZES,
     "portilla_statistics({image})": SIZES,
-    "vector_distance({vectors}[0], {vectors})": COUNTS,
+    "vector_distance({vectors}[0], {vectors}, 'car')": COUNTS,
     **{f"compare({{image}}, {{copy}}, '{name}')": SIZES for name in METRICS},
     "signature({image})": SIZES,
     **{f"degrade({{image}}, '{name}')": SIZES for name in DEGRADATIONS},

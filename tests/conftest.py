@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from loopback import dask_cluster
 
 from texsight import write_image
+from texsight.cli.app import main
 from texsight.samples import material
 
 
@@ -47,3 +49,18 @@ def browser():
     chromium = shutil.which("chromium") or pytest.skip("needs chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def texsight(monkeypatch, capsysbinary, tmp_path):
+    """Run the command in a scratch folder: (status, standard output, standard error's lines)."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["texsight", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = (text.decode(errors="surrogateescape") for text in capsysbinary.readouterr())
+        return stop.value.code or 0, out, err.splitlines()
+
+    return run

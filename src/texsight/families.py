@@ -24,7 +24,7 @@ class Family(Generic[Member]):
     def __iter__(self) -> Iterator[str]:
         return iter(self._members)
 
-    def check(self, name: str) -> None:
+    def check(self, name: object) -> None:
         """Refuse an unknown name, without loading anything."""
         if not isinstance(name, str) or name not in self._members:
             hint = ", and pass options by keyword" if ":" in str(name) else ""

@@ -79,7 +79,7 @@ def test_maps_are_written_but_never_over_an_input(texsight, textures, copies):
     assert "inputs" in texsight("compare", *pair, "--map", pair[0], "--force")[2][0]
     assert texsight("compare", textures, copies, "--map", "new/maps")[0] == 0
     names = sorted(file.name for file in Path("new/maps").iterdir())
-    assert names == ["a.tif.map.png", "b.png.map.png", "c.jpg.map.png"]
+    assert names == ["a.map.png", "b.map.png", "c.map.png"]
 
 
 def test_a_bad_pair_is_reported_and_the_rest_go_on(texsight, textures, copies):
@@ -123,7 +123,7 @@ def test_one_metrics_refusal_keeps_the_others_scores(texsight, textures, copies,
     assert (status, header[1:3], "a.tif: no ssim score" in error) == (1, metrics.split(","), True)
     assert (cells["ssim"], cells["texture"]) == ("-", f"{expected:#.4g}")
     assert any(line.startswith(f"{copies / 'b.png'}: {header[1]} is") for line in below)
-    assert Path("maps/a.tif.map.png").exists() == (header[1] == "texture")
+    assert Path("maps/a.map.png").exists() == (header[1] == "texture")
     assert Path("r.html").read_text().count(cells["texture"]) == 2
 
 
@@ -167,7 +167,8 @@ def test_an_earlier_runs_maps_are_not_taken_for_tests(texsight, textures, copies
 def test_a_folder_of_signatures_stands_for_a_folder_of_references(texsight, textures, copies):
     assert texsight("signature", textures, "-o", "kept")[0] == 0
     status, out, _ = texsight("compare", "kept", copies, "--json")
-    assert (status, len(records := json.loads(out))) == (0, 3)
+    records = json.loads(out)
+    assert (status, len(records)) == (0, 3)
     for record in records:
         original = textures / f"{Path(record['test']).stem}.png"
         assert record["score"] == ts.compare(ts.signature(original), record["test"]).score

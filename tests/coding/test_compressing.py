@@ -261,7 +261,7 @@ def test_a_file_is_saved_only_under_its_own_suffix(pebbles, tmp_path):
 def test_a_large_image_is_searched_on_a_sample_and_ends_as_small(monkeypatch):
     image = ts.samples.material("pebbles", size=(512, 512), jitter=0.4, variation=0.3).image
     plain = ts.compress(image, ["webp", "jpeg"])
-    monkeypatch.setattr("texsight.coding.search._REHEARSED_PIXELS", 0)
+    monkeypatch.setattr("texsight.coding.search._REHEARSED_PIXELS", 512**2)
     monkeypatch.setattr("texsight.coding.search._SQUARE_PX", 64)
     rehearsed = ts.compress(image, ["webp", "jpeg"])
     assert (rehearsed.format, rehearsed.score >= 0.95) == (plain.format, True)

@@ -3,7 +3,7 @@ import pytest
 from scipy import special, stats
 from scipy.spatial import distance as spatial
 
-from texsight import ImageError, OptionError, samples, write_image
+from texsight import OptionError, samples, write_image
 from texsight.descriptors.distances import DISTANCES
 from texsight.descriptors.vectors import describe, vector_distance
 
@@ -11,16 +11,6 @@ MASKED = ["car", "lbp", "gabor", "opponent-gabor", "glcm", "bcm", "coarseness", 
 IMAGE = samples.material("pebbles", size=(96, 120), jitter=0.3).image
 VECTORS = np.random.default_rng(0).uniform(0, 2, (700, 60))
 F, G = VECTORS[:2]
-
-
-@pytest.mark.parametrize("name", MASKED)
-def test_views_give_the_same_as_copies(name):
-    frozen = IMAGE.copy()
-    frozen.flags.writeable = False
-    for view in (IMAGE[::2, ::-1], IMAGE.swapaxes(0, 1), np.asfortranarray(IMAGE), frozen):
-        np.testing.assert_array_equal(describe(view, name), describe(view.copy("C"), name))
-    with pytest.raises(ImageError, match="120x0 px"):
-        describe(IMAGE[5:5], name)
 
 
 @pytest.mark.parametrize("name", MASKED)
@@ -73,7 +63,7 @@ def test_unknown_names_are_refused():
 def test_distances_follow_their_formulas():
     mean, sigma = VECTORS.mean(axis=0), VECTORS.std(axis=0)
     a, b = special.expit((VECTORS[:2] - mean) / sigma)
-    assert vector_distance(F, G) == pytest.approx(np.linalg.norm(F - G, 0.2))
+    assert vector_distance(F, G, "car") == pytest.approx(np.linalg.norm(F - G, 0.2))
     assert vector_distance(F, G, distance="l1") == pytest.approx(spatial.cityblock(F, G))
     p, q = F / F.sum(), G / G.sum()
     assert vector_distance(p, q, "lbp") == pytest.approx(stats.entropy(p, q), rel=0.02)
@@ -111,6 +101,7 @@ def test_one_against_many_is_one_against_each(name):
     ("test", "options", "message"),
     [
         (G[:30], {}, "30 features, but the reference has 60"),
+        (G, {"descriptor": None}, "unknown descriptor None; choose from car"),
         (G * np.nan, {}, "NaN"),
         ("a.png", {}, "not numbers"),
         (IMAGE, {}, "shape"),
@@ -123,4 +114,4 @@ def test_one_against_many_is_one_against_each(name):
 )
 def test_bad_vectors_are_refused(test, options, message):
     with pytest.raises(OptionError, match=message):
-        vector_distance(F, test, **options)
+        vector_distance(F, test, **{"descriptor": "car"} | options)

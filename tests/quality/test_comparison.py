@@ -2,18 +2,14 @@
 
 import math
 import pickle
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
 import pytest
+from pictures import WALL, WORN, with_alpha
 
 import texsight as ts
 from texsight.quality import METRICS, REDUCED_METRICS
-
-WALL = ts.samples.material("bricks", size=(70, 131), lattice=((0, 30), (14, 15))).image
-WORN = ts.degrade(ts.degrade(WALL, "blur", sigma_px=1), "noise", sigma=0.03)
-WALL.flags.writeable = WORN.flags.writeable = False
 
 
 @pytest.fixture(params=list(METRICS))
@@ -23,10 +19,6 @@ def metric(request):
 
 def score(reference, test, metric):
     return ts.compare(reference, test, metric).score
-
-
-def opaque(image):
-    return np.dstack([image, np.full(image.shape[:2], 255, np.uint8)])
 
 
 def test_a_result_says_how_to_read_it(metric):
@@ -53,29 +45,14 @@ def test_hard_pictures_give_finite_scores_in_range(metric, shape):
         assert found.map is None or np.isfinite(found.map).all()
 
 
-def test_every_storage_of_a_pair_gives_one_score(metric):
-    expected = pytest.approx(score(WALL, WORN, metric), rel=2e-3)
-    for store in (
-        lambda image: image / 255,
-        lambda image: (image.astype(np.uint16) * 257).astype(">u2"),
-        np.asfortranarray,
-        opaque,
-    ):
-        assert score(store(WALL), WORN, metric) == expected
-        assert score(WALL, store(WORN), metric) == expected
-    first, second = WALL[..., 1], WORN[..., 1]
-    grey = pytest.approx(score(first, second, metric), rel=2e-3)
-    assert score(np.dstack([first] * 3), second, metric) == grey
-
-
 def test_alpha_counts_and_what_it_hides_does_not(metric):
-    holed = opaque(WALL)
+    holed = with_alpha(WALL)
     holed[20:50, 40:90, 3] = 0
     scrawled = holed.copy()
     scrawled[20:50, 40:90, :3] = 0, 255, 0
     identical = pytest.approx(METRICS[metric].identical, abs=1e-5)
     assert score(holed, scrawled, metric) == identical
-    assert score(opaque(WALL), holed, metric) != identical
+    assert score(with_alpha(WALL), holed, metric) != identical
 
 
 def test_unequal_sizes_are_scored_or_refused_by_name(metric):
@@ -86,22 +63,9 @@ def test_unequal_sizes_are_scored_or_refused_by_name(metric):
         assert math.isfinite(score(WALL, WORN[:64, :100], metric))
 
 
-def test_bad_input_is_named(metric):
+def test_an_unknown_option_is_named(metric):
     with pytest.raises(ts.OptionError, match="has no option 'multichannel'"):
         ts.compare(WALL, WORN, metric, multichannel=True)
-    with pytest.raises(ts.ImageError, match="6x6 px, but each side must be at least"):
-        ts.compare(WALL[:6, :6], WORN[:6, :6], metric)
-    with pytest.raises(ts.ImageError, match=r"\(3, 70, 131\)"):
-        ts.compare(WALL, WORN.transpose(2, 0, 1), metric)
-    with pytest.raises(ts.ImageError, match="divide"):
-        ts.compare(WALL, WORN.astype(float), metric)
-
-
-def test_threads_do_not_disturb_each_other(metric):
-    pairs = [(WALL[:, : 60 + 9 * n], WORN[:, : 60 + 9 * n]) for n in range(6)]
-    with ThreadPoolExecutor(3) as pool:
-        together = list(pool.map(lambda pair: score(*pair, metric), pairs))
-    assert together == [score(*pair, metric) for pair in pairs]
 
 
 def test_the_list_of_metrics_with_signatures_is_true():

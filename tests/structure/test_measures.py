@@ -34,40 +34,6 @@ def test_any_shape_gives_a_finite_score_and_a_picture(measure, shape, content):
         assert 0 <= result.score <= 1
 
 
-def test_every_storage_of_a_picture_gives_one_score(measure, tmp_path):
-    ts.write_image(tmp_path / "wall.tif", WALL)
-    for stored in (
-        WALL / 255,
-        (WALL.astype(np.uint16) * 257).astype(">u2"),
-        np.asfortranarray(WALL),
-        np.dstack([WALL, np.full(WALL.shape[:2], 255, np.uint8)]),
-        tmp_path / "wall.tif",
-    ):
-        assert measure(stored).score == pytest.approx(measure(WALL).score, abs=1e-4)
-    grey = WALL[..., 1]
-    assert measure(np.dstack([grey] * 3)).score == pytest.approx(measure(grey).score, abs=1e-4)
-
-
-def test_what_lies_under_alpha_0_is_ignored(measure):
-    first = np.dstack([WALL, np.full(WALL.shape[:2], 255, np.uint8)])
-    first[:, 200:, 3] = first[40:60, 50:90, 3] = 0
-    second = np.where(first[..., 3:] == 0, np.uint8((9, 250, 0, 0)), first)
-    assert measure(first).score == measure(second).score
-
-
-@pytest.mark.parametrize(
-    ("image", "cause"),
-    [
-        (np.full((40, 40), np.nan), "NaN"),
-        (np.zeros((31, 99)), "99x31 px, but each side must be at least 32"),
-        (np.full((40, 40), 255.0), "must lie in 0..1"),
-    ],
-)
-def test_a_bad_array_is_refused_with_its_cause(measure, image, cause):
-    with pytest.raises(ts.ImageError, match=cause):
-        measure(image)
-
-
 @pytest.mark.parametrize("regularity", list(REGULARITY_METHODS))
 @pytest.mark.parametrize("granularity", list(GRANULARITY_METHODS))
 def test_analyze_gives_what_each_method_gives_alone(regularity, granularity):

@@ -47,7 +47,7 @@ def describe(image: ImageSource, descriptor: str = DESCRIPTORS.default, **option
 def vector_distance(
     reference: ArrayLike,
     test: ArrayLike,
-    descriptor: str = DESCRIPTORS.default,
+    descriptor: str | None = None,
     *,
     distance: str | None = None,
     collection: ArrayLike | None = None,
@@ -61,7 +61,7 @@ def vector_distance(
     test
         One vector of the same length, which gives a number, or N of them, which give N numbers.
     descriptor
-        The one that made the vectors. It only chooses the default distance.
+        The one that made the vectors. It chooses the distance, so one of the two is needed.
     distance
         ``"l1"``, ``"l0.2"`` or ``"kl"``; or ``"l1-sigma"``, ``"squared-sigma"`` or ``"fc3"``,
         which scale each feature.
@@ -69,8 +69,9 @@ def vector_distance(
         For those last three: two or more vectors, whose means and deviations scale the features.
         Without it, each difference is relative to the two features' own size.
     """
-    DESCRIPTORS.check(descriptor)
-    name = PUBLISHED.get(descriptor, "l1-sigma") if distance is None else distance
+    if descriptor is not None or distance is None:
+        DESCRIPTORS.check(descriptor)
+    name = PUBLISHED.get(str(descriptor), "l1-sigma") if distance is None else distance
     measure = chosen_distance(name, collected=collection is not None)
     first = _vectors("reference", reference, (1,))
     second = _vectors("test", test, (1, 2), len(first))

@@ -9,6 +9,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from texsight.batch.inputs import find_images
+from texsight.batch.mirroring import is_one_file
+from texsight.batch.naming import stems_of
 from texsight.batch.outcomes import Partial, Record, Survey
 from texsight.batch.pairs import Pair, find_pairs, find_references
 from texsight.batch.running import Batch, Running
@@ -16,7 +18,7 @@ from texsight.errors import FileError, OptionError
 from texsight.imaging.arrays import to_unsigned
 from texsight.imaging.documents import is_document
 from texsight.imaging.entry import as_image
-from texsight.imaging.outputs import FilePath, check_output, check_outputs, write_whole
+from texsight.imaging.outputs import FilePath, check_outputs, write_whole
 from texsight.imaging.writing import write_drawing
 from texsight.jobs.pairs import Plan, score_pair
 from texsight.options import settings_of
@@ -30,7 +32,6 @@ from texsight.report.pages import check_report
 Examined = tuple[list[Record], PairCard | None]
 
 _TRIAL_PX = 192  # Large enough for every part of every metric.
-_MAP_ENDING = ".map.png"
 _IMAGE_OPTIONS = "mask", "test_mask", "collection"
 
 
@@ -68,13 +69,10 @@ def compare_files(
     plan, _ = planned(reference, metrics, options, needs_map=map is not None)
     inputs = [file for pair in pairs for file in pair] + [failure.path for failure in failures]
     inputs += _files_among(options)
-    maps = {} if map is None else _map_paths(pairs, Path(test), Path(map))
     if report is not None:
         check_report(report, force=force, inputs=inputs)
-    if Path(test).is_dir():
-        check_outputs(maps.values(), force=force, inputs=inputs)
-    elif map is not None:
-        check_output(map, force=force, inputs=inputs)
+    maps = {} if map is None else _map_paths(pairs, Path(test), map)
+    check_outputs(maps.values(), force=force, inputs=inputs)
 
     job = partial(_examine, plan=plan, illustrate=report is not None)
     tasks = [(pair, maps.get(pair)) for pair in pairs]
@@ -132,12 +130,13 @@ def _files_among(options: Mapping[str, Any]) -> list[Path]:
     return files
 
 
-def _map_paths(pairs: list[Pair], test: Path, place: Path) -> dict[Pair, Path]:
-    if test.is_dir():
-        return {pair: place / f"{pair.test.relative_to(test)}{_MAP_ENDING}" for pair in pairs}
-    if place.suffix.lower() != ".png":
-        raise FileError(f"cannot write {place}: a map's name must end in .png")
-    return dict.fromkeys(pairs, place)
+def _map_paths(pairs: list[Pair], test: Path, place: FilePath) -> dict[Pair, Path]:
+    if is_one_file([test], place, [".png"]):
+        return dict.fromkeys(pairs, Path(place))
+    top = test if test.is_dir() else test.parent
+    places = {pair: pair.test.relative_to(top).as_posix() for pair in pairs}
+    stems = stems_of(places.values(), {})
+    return {pair: Path(place, f"{stems[each]}.map.png") for pair, each in places.items()}
 
 
 def _examine(task: tuple[Pair, Path | None], *, plan: Plan, illustrate: bool) -> Partial[Examined]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from texsight.errors import OptionError
-from texsight.imaging.arrays import Floats, check_size, to_unsigned
+from texsight.imaging.arrays import Floats, Image, check_size, to_unsigned
 from texsight.imaging.drawing import Picture
 from texsight.imaging.results import Pictured
 from texsight.options import check_choice, check_positive, check_whole
@@ -132,22 +132,24 @@ def material(
     check_positive("primitive_size_px", size_px)
 
     rng = np.random.default_rng(seed)
-    light = np.ones((*size, 1), np.float32)
+    colour, ground = np.array([recipe.colour, recipe.ground], np.float32)
     if recipe.outline is None:
         height = cover = _clouds(size, size_px, rng)
-        tint = np.zeros((*size, 3), np.float32)
+        owners, tints = np.zeros(size, np.int32), np.zeros((1, 3), np.float32)
+        slopes = np.broadcast_to(np.float32(0), size)
     else:
-        depth, tint = _scatter(recipe.outline, size, basis, jitter * cell_px, size_px, rng)
+        depth, owners, tints = _scatter(recipe.outline, size, basis, jitter * cell_px, size_px, rng)
         bevel_px = max(1.0, recipe.bevel * size_px)
-        cover = np.clip(depth + 0.5, 0, 1)
         height = np.sin(np.clip(depth / bevel_px, 0, 1) * np.float32(np.pi / 2))
-        light += 0.15 * bevel_px * np.add(*gradient(height))[..., None]  # From the top left.
-    colour = np.array(recipe.colour, np.float32) * (1 + variation * tint)
-    ground = np.array(recipe.ground, np.float32)
-    grain = 1 + 0.3 * variation * rng.standard_normal((*size, 1), np.float32)
-    pixels = (ground + cover[..., None] * (colour - ground)) * light * grain
+        cover = np.clip(depth + 0.5, 0, 1, out=depth)
+        slopes = np.float32(0.15 * bevel_px) * np.add(*gradient(height))  # Lit from the top left.
+    image, colours = np.empty((*size, 3), np.uint8), colour * (1 + variation * tints) - ground
+    for rows in _bands(size):
+        grain = 1 + 0.3 * variation * rng.standard_normal((*cover[rows].shape, 1), np.float32)
+        pixels = ground + cover[rows, :, None] * colours[owners[rows]]
+        image[rows] = to_unsigned(pixels * (1 + slopes[rows, :, None]) * grain, np.uint8)
     return Material(
-        image=to_unsigned(pixels, np.uint8),
+        image=image,
         height=height,
         lattice=None if recipe.outline is None else basis,
         jitter=jitter,
@@ -176,32 +178,47 @@ def _scatter(
     jitter_px: float,
     size_px: float,
     rng: np.random.Generator,
-) -> tuple[Floats, Floats]:
-    """Each pixel's depth in pixels inside the nearest primitive, and that primitive's tint."""
+) -> tuple[Floats, Image, Floats]:
+    """Each pixel's depth in pixels inside the nearest primitive and its number; and the tints."""
     frame = np.array([basis[0], basis[0, ::-1] * (1, -1)]) / math.hypot(*basis[0])
     inverse = np.linalg.inv(basis)
-    places = np.moveaxis(np.indices(size, np.float32), 0, -1) @ inverse.astype(np.float32)
-    home = np.floor(places)
-    along, across = np.moveaxis((places - home) @ (basis @ frame.T).astype(np.float32), -1, 0)
+    steps = inverse.astype(np.float32)
+
+    def in_cells(y: ArrayLike, x: ArrayLike) -> Floats:
+        down, across = np.asarray(y, np.float32), np.asarray(x, np.float32)
+        places: Floats = np.outer(down, steps[0])[:, None] + np.outer(across, steps[1])
+        return places
+
+    corners = np.floor(in_cells([0, size[0] - 1], [0, size[1] - 1])).astype(int)
     # How many cells away a primitive can sit and still cover a pixel.
     reach = np.ceil((2.5 * jitter_px + 0.6 * size_px) * np.linalg.norm(inverse, axis=0)).astype(int)
-    cells = (home - home.min(axis=(0, 1))).astype(np.intp) + reach
-    rows, columns = cells.max(axis=(0, 1)) + reach + 1
+    origin = corners.min(axis=(0, 1)) - reach
+    rows, columns = corners.max(axis=(0, 1)) - origin + reach + 1
     offsets = jitter_px * rng.standard_normal((2, rows * columns), np.float32).clip(-2.5, 2.5)
     angles = rng.random(rows * columns, np.float32) * np.float32(np.pi)
     tints = rng.standard_normal((rows * columns, 4), np.float32)
 
-    first = cells[..., 0] * columns + cells[..., 1]
-    nearest, owner = np.full(size, np.inf, np.float32), first.copy()
-    for i in range(1 - reach[0], reach[0] + 1):
-        for j in range(1 - reach[1], reach[1] + 1):
-            site = first + (i * columns + j)
-            u, v = ((i, j) @ basis @ frame.T).astype(np.float32)
-            du, dv = along - u - offsets[0][site], across - v - offsets[1][site]
-            extent = outline(du, dv, angles[site], basis)
-            np.copyto(owner, site, where=extent < nearest)
-            np.minimum(nearest, extent, out=nearest)
-    return (size_px - nearest) / 2, (tints[:, :1] + 0.15 * tints[:, 1:])[owner]
+    nearest, owners = np.full(size, np.inf, np.float32), np.empty(size, np.int32)
+    for band in _bands(size):
+        places = in_cells(np.arange(size[0])[band], np.arange(size[1]))
+        home = np.floor(places)
+        along, across = np.moveaxis((places - home) @ (basis @ frame.T).astype(np.float32), -1, 0)
+        first = (home.astype(np.intp) - origin) @ (columns, 1)
+        for i in range(1 - reach[0], reach[0] + 1):
+            for j in range(1 - reach[1], reach[1] + 1):
+                site = first + (i * columns + j)
+                u, v = ((i, j) @ basis @ frame.T).astype(np.float32)
+                du, dv = along - u - offsets[0][site], across - v - offsets[1][site]
+                extent = outline(du, dv, angles[site], basis)
+                np.copyto(owners[band], site, where=extent < nearest[band])
+                np.minimum(nearest[band], extent, out=nearest[band])
+    return (size_px - nearest) / 2, owners, tints[:, :1] + 0.15 * tints[:, 1:]
+
+
+def _bands(size: tuple[int, int]) -> list[slice]:
+    """Of rows, few enough to stay in the processor's cache."""
+    step = max(1, 2**15 // size[1])
+    return [slice(top, top + step) for top in range(0, size[0], step)]
 
 
 def _clouds(size: tuple[int, int], size_px: float, rng: np.random.Generator) -> Floats:

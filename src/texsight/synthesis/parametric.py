@@ -21,7 +21,7 @@ from texsight.transforms.steerable import grid
 MAX_PIXELS = 2048**2
 """The largest output, with up to four orientations."""
 
-_DEFAULTS = 4, 4  # Scales and orientations.
+DEFAULT_SCALES, DEFAULT_ORIENTATIONS = 4, 4
 _ITERATIONS = {1: 48, 3: 40}  # By channels.
 _TOLERANCE = 0.1  # No group of a converged synthesis is further off.
 _CLOSE_MEDIAN, _CLOSE_WORST = 0.0007, 0.01  # Descent stops at these errors,
@@ -51,8 +51,8 @@ def portilla_synthesis(
     size: tuple[int, int],
     *,
     seed: int = 0,
-    scales: int = _DEFAULTS[0],
-    orientations: int = _DEFAULTS[1],
+    scales: int = DEFAULT_SCALES,
+    orientations: int = DEFAULT_ORIENTATIONS,
     iterations: int | None = None,
     exemplar_wraps: bool = False,
     mask: ImageSource | None = None,
@@ -141,7 +141,7 @@ def _checked(
 ) -> PortillaStatistics:
     statistics.check()
     own = statistics.magnitude_std.shape[:0:-1]
-    asked = zip((scales, orientations), own, _DEFAULTS, strict=True)
+    asked = zip((scales, orientations), own, (DEFAULT_SCALES, DEFAULT_ORIENTATIONS), strict=True)
     if about_exemplar or any(value not in allowed for value, *allowed in asked):
         raise OptionError(
             f"these statistics were taken with {own[0]} scales and {own[1]} orientations; leave "

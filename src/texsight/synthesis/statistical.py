@@ -9,15 +9,15 @@ from texsight.errors import OptionError
 from texsight.imaging.arrays import Image, has_alpha, stored_as
 from texsight.imaging.masks import Mask
 from texsight.synthesis.job import Job
-from texsight.synthesis.parametric import portilla_synthesis
+from texsight.synthesis.parametric import DEFAULT_ORIENTATIONS, DEFAULT_SCALES, portilla_synthesis
 from texsight.synthesis.results import Synthesis
 
 
 def portilla(
     job: Job,
     *,
-    scales: int = 4,
-    orientations: int = 4,
+    scales: int = DEFAULT_SCALES,
+    orientations: int = DEFAULT_ORIENTATIONS,
     iterations: int | None = None,
     exemplar_wraps: bool = False,
 ) -> Synthesis:
