@@ -53,3 +53,4 @@ class Survey:
     records: list[Record]
     """Plain numbers and text, in the order of the files."""
     failures: list[Failure]
+    """The files that could not be used."""

@@ -24,10 +24,12 @@ class Compressed(Pictured):
     """A standard image file, in memory."""
 
     data: bytes = field(repr=False)
+    """The file's bytes."""
     format: str
     settings: Mapping[str, object]
     """The encoder's `quality` and chroma `subsampling`; None where they do not apply."""
     role: str
+    """As chosen: "colour", "normal" or "data"."""
     score: float
     """Of the decoded file."""
     metric: str
@@ -44,6 +46,7 @@ class Compressed(Pictured):
     kept: bool
     """Whether it is the source's own file, because nothing smaller would do."""
     encodes: int
+    """How many times the whole image was encoded."""
     version: int = VERSION
 
     @classmethod

@@ -54,7 +54,7 @@ def graphcut_random(
     return quilted(job, False, patch_px, mending_percent=mending_percent, blend=blend)
 
 
-def _natural_patch_px(job: Job) -> int:
+def natural_patch_px(job: Job) -> int:
     """Large enough to hold several primitives, and small enough to give many different patches."""
     side = math.sqrt(job.usable.size)
     return round(max(4 * job.analysis.primitive_size_px, min(0.45 * side, 128), side / 6, 32))
@@ -69,15 +69,19 @@ def quilted(
     blend: bool,
     zoom: float = 1,
     attempt: int = 0,
+    sample_px: int | None = None,
 ) -> Synthesis:
-    """Either method. Each `attempt` draws other patches from the seed, `zoom` times as large."""
+    """Either method. Each `attempt` draws other patches from the seed, `zoom` times as large.
+
+    With `sample_px`, only a square of that side is made, which does not wrap.
+    """
     if patch_px is not None:
         check_whole("patch_px", patch_px, _SMALLEST_PATCH_PX)
     check_whole("mending_percent", mending_percent, 0, 1000)
     check_choice("blend", blend, (True, False))
     stock = job.stock
     source, guide = stock.source, stock.guide
-    patch = _patch(job, source, guide, patch_px or _natural_patch_px(job), zoom)
+    patch = _patch(job, source, guide, patch_px or natural_patch_px(job), zoom)
     overlap = np.clip(job.analysis.primitive_size_px, min(patch) / 5, min(patch) / 3)
     plan = Plan(
         patch=patch,
@@ -87,8 +91,9 @@ def quilted(
         mending=mending_percent / 100,
     )
     rng = np.random.default_rng([job.seed, attempt])
-    shown = Quilt(source, job.size, plan, guide, rng, tile=job.tile).make()
-    made = replayed(Coordinates(shown, stock.stretch, job.tile, blend), job.exemplar)
+    size, tile = ((sample_px, sample_px), False) if sample_px else (job.size, job.tile)
+    shown = Quilt(source, size, plan, guide, rng, tile=tile).make()
+    made = replayed(Coordinates(shown, stock.stretch, tile, blend), job.exemplar)
     settings = {"patch": patch, "overlap_px": plan.overlap_px, "mending_percent": mending_percent}
     method = "graphcut" if matched else "graphcut-random"
     return replace(made, method=method, seed=job.seed, settings=settings | {"blend": blend})

@@ -23,9 +23,11 @@ class Synthesis(Pictured):
     image: Image = field(repr=False)
     """At the exemplar's depth and with its channels."""
     maps: Mapping[str, Image] = field(default_factory=dict, repr=False)
+    """By name, each at its own depth and scale."""
     method: str
     """The one that made it, which ``"auto"`` and ``"adaptive"`` choose."""
     reason: str = "as asked"
+    """Why that method, in words."""
     seed: int | None
     settings: Mapping[str, object]
     version: int = 1
@@ -34,9 +36,11 @@ class Synthesis(Pictured):
     coordinates: Coordinates | None = field(default=None, repr=False)
     """From a method of patches."""
     statistics: "PortillaStatistics | None" = field(default=None, repr=False)
-    """From ``"portilla"``, as are the next two."""
+    """The target of ``"portilla"``."""
     errors: Mapping[str, float] = field(default_factory=dict)
+    """How far each group of those statistics is missed, as a share of its size."""
     converged: bool | None = None
+    """Whether none is missed by more than a tenth."""
     _kept: dict[str, Comparison] = field(default_factory=dict, repr=False)
 
     @property
