@@ -17,11 +17,7 @@ from timing import best_ms, process_s
 
 import texsight as ts
 from texsight.attention import SALIENCY_MODELS
-from texsight.batch.running import Batch
-from texsight.cli.saliency import models_in
 from texsight.gaze.contest import MEASURES
-from texsight.jobs.gaze.looks import Setup, study_of
-from texsight.jobs.gaze.score import contest_of
 
 OSIE_PPD = 24
 DISPLAYS = 24
@@ -87,16 +83,11 @@ def coders_table(data: Path) -> None:
 
 
 def models_table(data: Path) -> None:
-    setup, batch = Setup(screen=ts.gaze.Screen(ppd=OSIE_PPD)), Batch(1)
-    study = study_of([data / "gaze/osie/fixations.csv"], setup, batch)
-    models = models_in(["gbvs", "gbvs:center_bias=false", "all"])
-    contest = contest_of(
-        study, setup, models, {}, against="center", report=None, force=False, batch=batch
-    )
-    rows = [
-        [f"`{e['model']}`", *(f"{e[name]:.3f}" for name in MEASURES)] for e in contest.records()
-    ]
-    worst = max(each["p_auc_shuffled"] or 0 for each in contest.records())
+    records = ts.gaze_score_files(
+        data / "gaze/osie/fixations.csv", against="center", screen=ts.gaze.Screen(ppd=OSIE_PPD)
+    ).records
+    rows = [[f"`{e['model']}`", *(f"{e[name]:.3f}" for name in MEASURES)] for e in records]
+    worst = max(each["p_auc_shuffled"] or 0 for each in records)
     note = f"Each model's shuffled AUC differs from the centre's with p ≤ {worst:.0e}."
     publish("saliency-osie", ("Model", *MEASURES.values()), rows, note)
 

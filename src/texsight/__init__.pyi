@@ -31,9 +31,12 @@ from .inspection.defects import Inspection as Inspection
 from .inspection.defects import find_defects as find_defects
 from .inspection.standards import Standard as Standard
 from .jobs.analyze import analyze_files as analyze_files
+from .jobs.btf.experiment import btf_experiment as btf_experiment
 from .jobs.compare import compare_files as compare_files
 from .jobs.compress import compress_files as compress_files
 from .jobs.degrade import degrade_files as degrade_files
+from .jobs.gaze.score import GazeSurvey as GazeSurvey
+from .jobs.gaze.score import gaze_score_files as gaze_score_files
 from .jobs.inspect import inspect_files as inspect_files
 from .jobs.pack import pack_files as pack_files
 from .jobs.pack import unpack_files as unpack_files

@@ -14,6 +14,7 @@ def _few_probes():
         patch.setattr(probes, "_SEARCH_CUBES", probes._SEARCH_CUBES[1::13])
         patch.setattr(probes, "_CHECK_CUBES", probes._CHECK_CUBES[:1])
         patch.setattr(probes, "_PLANES", 6)
+        patch.setattr(probes, "CUBE_PX", 96)
         yield
 
 
@@ -57,6 +58,16 @@ def test_the_saved_file_renders_like_the_source(made, stones, tmp_path):
         for e in (stones, tmp_path / "a.btf")
     )
     assert 0.95 < ts.compare(*(cube.image for cube in pair), "fidelity").score < 1
+
+
+@pytest.mark.parametrize("views", [1, 12])
+def test_the_default_cube_of_a_small_btf_reaches_the_target(views, monkeypatch):
+    monkeypatch.setattr(probes, "CUBE_PX", 500)
+    monkeypatch.setattr(probes, "_SEARCH_CUBES", probes._SEARCH_CUBES[:1])
+    monkeypatch.setattr(probes, "_CHECK_CUBES", [])
+    source = pebbles(16, views, 12)
+    cubes = (ts.btf.render_cube(e).image for e in (source, ts.btf.compress(source).btf))
+    assert ts.compare(*cubes, "fidelity").score >= 0.95
 
 
 def test_the_check_has_its_own_views_and_lights():

@@ -6,7 +6,7 @@ import pytest
 from btfs import pebbles
 
 import texsight as ts
-from texsight.btf import stimuli
+from texsight.btf import probes, stimuli
 from texsight.btf.responses import VARIANTS
 from texsight.jobs.btf import experiment
 from texsight.jobs.btf.accuracy import accuracy_of
@@ -37,6 +37,8 @@ def test_degrade_and_render(texsight, stones):
     assert texsight("btf", "degrade", stones, "--filter", "A", "-o", "a.zip")[0] == 0
     record = json.loads(texsight("btf", "info", "a.zip", "--json", "--check")[1])
     assert (len(record["views"]), record["width"], record["missing"]) == (4, 64, [])
+    (row,) = csv.DictReader(texsight("btf", "info", "a.zip", "--csv")[1].splitlines())
+    assert (row["views"], row["width"], row["missing"]) == ("4", "64", "0")
     texsight("btf", "render", stones, "--light", "20,33", "--view", "5,0", "-o", "p.png")
     expected = ts.btf.render_plane(stones, light=(20, 33), view=(5, 0))
     np.testing.assert_array_equal(ts.read_image("p.png"), expected)
@@ -48,12 +50,13 @@ def test_degrade_and_render(texsight, stones):
     assert texsight("btf", "render", stones, "--masks", "-o", "d.png")[0] == 2
 
 
-def test_compress_writes_what_it_tells(texsight, stones, tmp_path):
+def test_compress_writes_what_it_tells(texsight, stones, tmp_path, monkeypatch):
+    monkeypatch.setattr(probes, "CUBE_PX", 96)
     arguments = "btf", "compress", stones, "-o", "a.btf", "--max-rank", 2
     status, out, errors = texsight(*arguments, "--json", "--report", "r.html")
     record, page = json.loads(out), (tmp_path / "r.html").read_text()
     assert (status, record["reached"], record["bytes"]) == (
-        1,
+        3,
         False,
         len((tmp_path / "a.btf").read_bytes()),
     )
@@ -61,6 +64,9 @@ def test_compress_writes_what_it_tells(texsight, stones, tmp_path):
     assert "&lt;b&gt;stones.zip" in page
     assert str(stones.parent) not in page
     assert "--force" in texsight(*arguments)[2][0]
+    status, out, errors = texsight(*arguments[:5], "--force", "--rank", 1, "--csv")
+    assert (status, next(csv.DictReader(out.splitlines()))["rank"]) == (3, "1")
+    assert "Rank 1 misses the target" in errors[-1]
 
 
 def test_the_design_is_balanced_and_seeded():

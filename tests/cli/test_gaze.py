@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import texsight as ts
+from texsight.jobs.gaze import others
 
 SPOTS = {"=a<b>": (30, 90), "b": (70, 20), "empty": (50, 50)}
 
@@ -73,6 +74,47 @@ def test_score_skips_and_counts(texsight, study, tmp_path):
     page = (tmp_path / "r.html").read_text()
     assert "=a&lt;b&gt;.png" in page
     assert "private" not in page
+
+
+def test_a_name_picks_its_own_maps_among_several(texsight, study):
+    texsight("saliency", "private/images", "-o", "private/images", "-m", "fts,icl")
+    screen, folder = ts.gaze.Screen(size_px=(200, 200), ppd=10), "private/images"
+    maps = {"fts": folder, "icl": folder}
+    found = ts.gaze_score_files(study[0], folder, "fts", maps=maps, screen=screen)
+    nss = {each["model"]: each["nss"] for each in found.records}
+    assert list(nss) == ["fts", "fts:maps", "icl", "center"]
+    assert nss["fts:maps"] == pytest.approx(nss["fts"], abs=1e-3) != nss["icl"]
+    assert len(found.image_records) == 8
+    for name in "mine", "gbvs":
+        with pytest.raises(ts.FileError, match=r"'fts', 'icl'.*--maps fts="):
+            ts.gaze_score_files(study[0], folder, "fts", maps={name: folder}, screen=screen)
+
+
+def test_a_large_set_lends_a_sample_of_the_other_images_fixations(monkeypatch):
+    fixations = [ts.Fixations(*np.full((4, 100), place)) for place in (1.0, 2.0, 3.0)]
+    sizes = [(10, 10), (10, 10), (20, 40)]
+    x, y = others.Others.of(fixations, sizes).on(1, (10, 10))
+    assert (x.tolist(), y.tolist()) == ([1] * 100 + [0.75] * 100, [1] * 100 + [1.5] * 100)
+    monkeypatch.setattr(others, "_MOST", 60)
+    x, _ = others.Others.of(fixations, sizes).on(1, (10, 10))
+    assert (set(x), len(x)) == ({1, 0.75}, pytest.approx(40, abs=8))
+
+
+def test_a_least_duration_drops_listed_fixations(texsight, tmp_path):
+    (tmp_path / "f.csv").write_text("x,y,start_s,end_s\n5,6,0,0.06\n5,6,1.005,1.105\n5,6,2,2.02")
+    for option, count in ([], 3), (["--duration-ms", 100], 1):
+        (record,) = json.loads(texsight("gaze", "stats", "f.csv", *option, "--json")[1])
+        assert record["fixations"] == count
+    (tmp_path / "f.csv").write_text("x,y\n5,6")
+    errors = texsight("gaze", "stats", "f.csv", "--fixations", "--duration-ms", 100)[2]
+    assert "no durations" in errors[0]
+
+
+def test_strange_stimuli_are_told_from_missing_images(texsight, study, tmp_path):
+    (tmp_path / "f.csv").write_text("image,x,y,duration\n0,5,5,200")
+    assert "pass their folder" in texsight("gaze", "score", "f.csv")[2][-1]
+    error = texsight("gaze", "score", "f.csv", *study[1:3])[2][-1]
+    assert all(words in error for words in ("'0'", "'b.png'", "--column stimulus=NAME"))
 
 
 def test_one_image_has_no_shuffled_auc_and_a_bad_file_does_not_stop_the_rest(texsight, study):

@@ -2,7 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import combinations
 from pathlib import Path, PureWindowsPath
 
 from texsight.batch.inputs import caseless, find_images
@@ -17,17 +19,19 @@ class Catalogue:
     """Images by their names, whatever the letter case, the suffix or the tracker's own folders."""
 
     def __init__(
-        self, named: Sequence[FilePath], failures: list[Failure], *, tags: Collection[str] = ()
+        self, named: Sequence[FilePath], failures: list[Failure], *, tag: str | None = None
     ) -> None:
-        """A name may also end in a dot and one of `tags`."""
+        """A file whose stem ends in a dot and `tag` counts before one that has the bare name."""
         self._is_given = bool(named)
-        self._files, unread = find_images(named)
+        self.files, unread = find_images(named)
         failures += unread
-        self._by_stem: dict[str, list[Path]] = defaultdict(list)
-        for file in self._files:
-            self._by_stem[caseless(file.stem)].append(file)
-            if Path(file.stem).suffix[1:] in tags:
-                self._by_stem[caseless(Path(file.stem).stem)].append(file)
+        bare: dict[str, list[Path]] = defaultdict(list)
+        tagged: dict[str, list[Path]] = defaultdict(list)
+        for file in self.files:
+            bare[caseless(file.stem)].append(file)
+            if tag and file.stem.endswith(f".{tag}"):
+                tagged[caseless(file.stem.removesuffix(f".{tag}"))].append(file)
+        self._by_stem = bare | tagged
 
     def image_of(self, stimulus: str, recording: Path) -> Path | None:
         name = PureWindowsPath(stimulus)
@@ -35,7 +39,7 @@ class Catalogue:
             beside = recording.parent.joinpath(name.as_posix())
             return beside if stimulus and os.path.isfile(beside) else None  # noqa: PTH113
         if not stimulus:
-            return self._files[0] if len(self._files) == 1 else self._within(recording)
+            return self.files[0] if len(self.files) == 1 else self._within(recording)
         found = self._by_stem.get(
             caseless(name.stem if name.suffix.lower() in FORMAT_OF_SUFFIX else name.name), []
         )
@@ -53,14 +57,22 @@ class Catalogue:
 
     def _within(self, recording: Path) -> Path | None:
         """The image whose name is part of the recording's, as Rome is of UH21_img_Rome."""
-        words = f" {' '.join(words_of(recording.stem))} "
-        found = [file for file in self._files if f" {' '.join(words_of(file.stem))} " in words]
+        words = tuple(words_of(recording.stem))
+        runs = dict.fromkeys(words[a:b] for a, b in combinations(range(len(words) + 1), 2))
+        found = [file for run in runs for file in self._by_words.get(run, ())]
         return _only(recording.name, found, lambda file: [len(file.stem)])
+
+    @cached_property
+    def _by_words(self) -> dict[tuple[str, ...], list[Path]]:
+        files = defaultdict(list)
+        for file in self.files:
+            files[tuple(words_of(file.stem))].append(file)
+        return files
 
 
 def _only(name: str, files: list[Path], fit: Callable[[Path], Sequence[int]]) -> Path | None:
     """The one that fits best."""
     ranked = sorted(files, key=lambda file: list(fit(file)), reverse=True)
     if len(ranked) > 1 and fit(ranked[0]) == fit(ranked[1]):
-        raise FileError(f"{name!r} may be {ranked[0]} or {ranked[1]}; pass only one in --images")
+        raise FileError(f"{name!r} may be {ranked[0]} or {ranked[1]}; leave one of them out")
     return ranked[0] if ranked else None

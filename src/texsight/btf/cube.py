@@ -14,7 +14,7 @@ from texsight.btf.base import Btf, encoded
 from texsight.btf.directions import Indices, as_direction, vectors_of
 from texsight.btf.files import BtfSource, as_btf
 from texsight.btf.lookup import Lookup, Surface
-from texsight.btf.names import FACES, SHAPES
+from texsight.btf.names import CUBE_PX, FACES, SHAPES
 from texsight.btf.shapes import SIDE, relief_of
 from texsight.descriptors.pieces import Doubles
 from texsight.errors import OptionError
@@ -24,12 +24,11 @@ from texsight.imaging.masks import Mask
 from texsight.imaging.results import Pictured
 from texsight.options import check_choice, check_whole
 
-SIZE_PX = 500
 BACKGROUND = 48
 
 _MAX_SIZE_PX = 2048
 _EDGE_PER_SIZE = 0.576
-_TEXELS_PER_SIZE = 256 / SIZE_PX  # About one for each pixel along an edge.
+_TEXELS_PER_SIZE = 256 / CUBE_PX  # About one for each pixel along an edge.
 _BLACK_EDGE = 0.012
 _NEWTON_STEPS = 4
 
@@ -56,7 +55,7 @@ class Cube(Pictured):
 
 
 def render_cube(
-    btf: BtfSource, shapes: str = "IRB", *, light: str | ArrayLike = "left", size_px: int = SIZE_PX
+    btf: BtfSource, shapes: str = "IRB", *, light: str | ArrayLike = "left", size_px: int = CUBE_PX
 ) -> Cube:
     """The material on a cube. Beyond the measured directions, the nearest stand in.
 

@@ -12,6 +12,8 @@ SHAPES = {
 }
 FACES = "left", "right", "top"
 
+CUBE_PX = 500
+QUADRANT_RANGE_PX = 160, 1000
 MAX_RANK = 1024
 ARCHIVE_FORMATS = "jpeg", "png"
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import product
+from itertools import product, starmap
 
 import cv2
 import numpy as np
 
 from texsight.btf.base import Btf
-from texsight.btf.cube import SIZE_PX, CubeScene
+from texsight.btf.cube import CubeScene
 from texsight.btf.directions import Directions, vectors_of, worded
-from texsight.btf.names import CONDITIONS
+from texsight.btf.names import CONDITIONS, CUBE_PX
 from texsight.btf.plane import blended
 from texsight.descriptors.pieces import Doubles
 from texsight.imaging.arrays import Image
@@ -21,7 +21,6 @@ _Recipe = tuple[str, str | tuple[int, int], int]
 
 _PLANES = 41
 _PLANE_POLAR_DEG = 45  # Cubes show their faces from 32° to 78°, so planes show the rest.
-_LEAST_CUBE_PX = 96
 
 # Shapes, the light and the material's turn. The paper's lights are near the line of sight, so
 # others are added that give highlights and long shadows.
@@ -31,6 +30,7 @@ _SEARCH_CUBES: list[_Recipe] = [
     ("BRV", (75, 200), 180),
     ("VBR", (60, 330), 270),
 ]
+_DEFAULT_CUBE = "IRB", "left", 0
 _CHECK_CUBES: list[_Recipe] = [
     ("RBI", (35, 100), 40),
     ("HFR", (105, 320), 130),
@@ -56,18 +56,19 @@ def probes_of(btf: Btf) -> tuple[list[Probe], list[Probe]]:
 def _probes(btf: Btf, recipes: list[_Recipe], turn: int) -> list[Probe]:
     """With enough views, planes are seen from between them, as nearly every render's are.
 
-    At a measured light and view, one texel's glint would decide the rank of the whole.
+    At a measured light and view, one texel's glint would decide the rank of the whole. With few
+    views, planes show all that there is, but a cube may magnify it.
     """
     random = np.random.default_rng(turn)
     lights = _half(btf.light_set, turn)
     if len(btf.view_set) > 2 and len(btf.light_set) > 2:
-        cubes = [_Cube(btf, *recipe) for recipe in recipes]
         views = (random.random((_PLANES, 2)) ** (0.5, 1) * (_PLANE_POLAR_DEG, 360)).round(1)
         planes = list(zip(np.resize(random.permutation(lights), views.shape), views, strict=True))
     else:
-        cubes, views = [], btf.views if len(btf.view_set) <= 2 else _half(btf.view_set, turn)
+        recipes = [each for each in recipes if each == _DEFAULT_CUBE]
+        views = btf.views if len(btf.view_set) <= 2 else _half(btf.view_set, turn)
         planes = list(product(lights, views))
-    probes = [Probe(cube.label, cube(btf), cube) for cube in cubes]
+    probes = [Probe(cube.label, cube(btf), cube) for cube in starmap(_Cube, recipes)]
     for light, view in planes:
         render = partial(_as_seen, light=light, view=view)
         label = f"plane, light {worded(light)}, view {worded(view)}"
@@ -82,11 +83,10 @@ def _half(directions: Directions, turn: int) -> Doubles:
 class _Cube:
     """It keeps the plan for the directions that it was last asked for."""
 
-    def __init__(self, btf: Btf, shapes: str, light: str | tuple[int, int], turn_deg: int) -> None:
-        size_px = int(np.clip(SIZE_PX * max(btf.size) / 256, _LEAST_CUBE_PX, SIZE_PX))
+    def __init__(self, shapes: str, light: str | tuple[int, int], turn_deg: int) -> None:
         self.label = f"cube {shapes}, light {light}"
         self._make = partial(
-            CubeScene, shapes=shapes, light=light, size_px=size_px, turn_deg=turn_deg
+            CubeScene, shapes=shapes, light=light, size_px=CUBE_PX, turn_deg=turn_deg
         )
         self._kept: tuple[Directions, CubeScene] | None = None
 

@@ -84,7 +84,10 @@ class Reading(NamedTuple):
 
 
 def reading_of(original: Cube, degraded: Sequence[Picture]) -> Reading:
-    """Descriptors see the faces only, and Gabor's see a square within each, as in the paper."""
+    """Gabor's descriptors see a square within each face, as in the paper, and the others the faces.
+
+    The paper takes SSIM and VDP over all pixels; here the ground, which never changes, is left out.
+    """
     faces = np.any(list(original.masks.values()), axis=0)
     squares = list(map(_square_in, original.masks.values()))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from texsight.btf.base import Btf
-from texsight.btf.cube import SIZE_PX, Cube, CubeScene
+from texsight.btf.cube import Cube, CubeScene
 from texsight.btf.filters import degrade
 from texsight.btf.names import CONDITIONS, FILTERS
 from texsight.imaging.drawing import Picture
@@ -20,7 +20,7 @@ Cell = tuple[str, str]
 
 class Trial(NamedTuple):
     stimulus: int
-    """Its place in the order of showing, from 1."""
+    """Its number, from 1, which tells nothing of it."""
     material: str
     filter: str
     condition: int
@@ -40,7 +40,7 @@ def trials_of(materials: Sequence[str], seed: int) -> list[Trial]:
     ]
 
 
-def cubes_of(btf: Btf, size_px: int = SIZE_PX) -> Iterator[tuple[Cube, dict[str, Picture]]]:
+def cubes_of(btf: Btf, size_px: int) -> Iterator[tuple[Cube, dict[str, Picture]]]:
     """For each condition, the original and what each filter makes of it."""
     filtered = {name: degrade(btf, name) for name in FILTERS}
     for shapes, light in CONDITIONS:

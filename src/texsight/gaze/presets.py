@@ -17,6 +17,7 @@ PRESETS = {
     "thesis": Rule(dispersion_deg=1.2, duration_ms=200),
 }
 DEFAULT_PRESET = "coders"
+ROUNDING_MS = 1e-6
 
 EYES = "both", "left", "right"
 PLACEMENTS = "auto", "centered", "fit", "stretch", "image"

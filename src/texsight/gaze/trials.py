@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from texsight.errors import OptionError
 from texsight.gaze.fixations import Fixations, Values
+from texsight.gaze.presets import ROUNDING_MS, checked_rule
 from texsight.gaze.screens import Placement, Size
 
 
@@ -29,7 +30,11 @@ class OnImage(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Trial:
-    """It has `samples`, or `listed` fixations if the file held those."""
+    """One observer's look at one stimulus, from `read`.
+
+    It has `samples`, or `listed` fixations if the file held those. `fixations` gives them either
+    way, and `on_image` takes them from the screen to the stimulus.
+    """
 
     file: Path
     observer: str
@@ -38,10 +43,13 @@ class Trial:
     samples: Samples | None = field(default=None, repr=False)
     listed: Fixations | None = field(default=None, repr=False)
     ppd: float | None = None
+    """The screen's pixels per degree."""
     screen_px: Size | None = None
+    """(height, width)."""
     placement: Placement = field(default=Placement("auto"), repr=False)
 
     def known_ppd(self) -> float:
+        """`ppd`, or an error that says how to give it."""
         if self.ppd is None:
             raise OptionError(
                 f"{self.file} does not say how many pixels make a degree; pass --ppd, or "
@@ -50,19 +58,27 @@ class Trial:
         return self.ppd
 
     def fixations(self, **options: Any) -> Fixations:
-        """In the recording's pixels. The options are those of `detect_fixations`."""
+        """In the recording's pixels. The options are those of `detect_fixations`.
+
+        Listed ones are taken as they are, less those under a `duration_ms` that is passed.
+        """
+        ppd = options.pop("ppd", None)
         if self.samples is None:
-            return self.listed or Fixations.joined([])
+            checked_rule(**options)
+            return self._lasting(options.get("duration_ms"))
         from texsight.gaze.detection import detect_fixations  # Listed ones need no compiler.
 
-        ppd = options.pop("ppd", None) or self.known_ppd()
+        ppd = ppd or self.known_ppd()
         try:
             return detect_fixations(*self.samples, ppd=ppd, **options)
         except OptionError as error:
             raise OptionError(f"{self.file}: {error}") from None
 
     def on_image(self, fixations: Fixations, size: tuple[int, int]) -> OnImage:
-        """Its fixations on an image of (height, width)."""
+        """Move fixations into the pixels of an image of (height, width).
+
+        The result has the `fixations` that lie on it, and counts those `off_image`.
+        """
         shown = self.placement.rectangle(size, self.screen_px)
         x = (fixations.x - shown.left) * (size[1] / shown.width)
         y = (fixations.y - shown.top) * (size[0] / shown.height)
@@ -70,6 +86,14 @@ class Trial:
         moved = Fixations(fixations.start_ms, fixations.end_ms, x, y)[inside]
         scale = (size[0] * size[1] / (shown.height * shown.width)) ** 0.5
         return OnImage(moved, len(fixations) - len(moved), scale)
+
+    def _lasting(self, least_ms: float | None) -> Fixations:
+        listed = self.listed or Fixations.joined([])
+        if least_ms is None:
+            return listed
+        if listed and not listed.duration_ms.any():
+            raise OptionError(f"{self.file} gives no durations; add them, or drop --duration-ms")
+        return listed[listed.duration_ms >= least_ms - ROUNDING_MS]
 
 
 def are_inside(x: Values, y: Values, size: tuple[int, ...]) -> NDArray[np.bool_]:

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texsight.gaze.fixations import Values
+from texsight.gaze.presets import ROUNDING_MS
 from texsight.transforms.compiling import compiled
 
 Flags = NDArray[np.bool_]
 
-_ROUNDING_MS = 1e-6
 _END_MS = 20.0  # Of two windows, this much of the ends that face each other is compared.
 
 
@@ -29,12 +29,12 @@ def windows(
     Unless `join_px` is negative, windows whose ends are that near, within `gap_ms`, are one
     fixation, and each need last only half of its duration.
     """
-    least_ms = (duration_ms if join_px < 0 else duration_ms / 2) - _ROUNDING_MS
+    least_ms = (duration_ms if join_px < 0 else duration_ms / 2) - ROUNDING_MS
     spans = np.empty((len(times) // 2 + 1, 2), np.int64)
     spans = spans[: _scan(times, x, y, breaks, float(dispersion_px), float(least_ms), spans)]
     found = np.empty((4, len(spans)))
     count = _join(times, x, y, spans, float(dispersion_px), float(gap_ms), float(join_px), found)
-    return found[:, :count].compress((found[1] - found[0])[:count] >= duration_ms - _ROUNDING_MS, 1)
+    return found[:, :count].compress((found[1] - found[0])[:count] >= duration_ms - ROUNDING_MS, 1)
 
 
 @compiled

@@ -1,25 +1,26 @@
 """``texsight btf compress``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from texsight.btf.names import MAX_RANK
 from texsight.cli.btf.options import Source
-from texsight.cli.listing import AsJson, print_json, print_table
+from texsight.cli.listing import AsCsv, AsJson, Style, print_json, print_records, style_of
 from texsight.cli.options import (
     Display,
     Force,
     MethodOptions,
     Report,
-    Target,
     parsed_options,
     target_of,
 )
-from texsight.cli.terminal import complain, progress_bar, say, say_written
-from texsight.coding import DEFAULT_METRIC, DEFAULT_TARGET
+from texsight.cli.terminal import finish, progress_bar, say, say_written
+from texsight.coding import DEFAULT_METRIC, DEFAULT_TARGET, TARGETS
 from texsight.imaging.displays import EVERYDAY_DISPLAY
+
+_TARGETS = ", ".join(name for name in TARGETS if name != "lossless")
 
 
 def compress(
@@ -27,7 +28,9 @@ def compress(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE.btf", help="The new BTF.")
     ],
-    target: Target = None,
+    target: Annotated[
+        str, typer.Option(metavar="NAME|SCORE", help=f"One of {_TARGETS}, or a score.")
+    ] = DEFAULT_TARGET,
     metric: Annotated[
         str, typer.Option("--metric", "-m", metavar="NAME", help="Any of compare's, such as car.")
     ] = DEFAULT_METRIC,
@@ -38,19 +41,19 @@ def compress(
     max_rank: Annotated[int, typer.Option(metavar="N", help="Search no higher.")] = MAX_RANK,
     report: Report = None,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
     force: Force = False,
 ) -> None:
     """Write the smallest .btf file that renders the same.
 
-    The rank is chosen by comparing renders, and checked on other views and lights. If --max-rank
-    does not reach the target, the file has that rank and the exit status is 1.
+    The rank is chosen by comparing renders, and checked on other views and lights. If --rank or
+    --max-rank misses the target, the file has that rank and the exit status is 3.
     """
-    from rich.filesize import decimal
-
     from texsight.jobs.btf.compress import compress_file
 
+    style = style_of(as_json, as_csv)
     settings = {
-        "target": target_of(target or DEFAULT_TARGET),
+        "target": target_of(target),
         "metric": metric,
         "options": parsed_options(options),
         "display": display,
@@ -62,17 +65,22 @@ def compress(
         record = compress_file(
             source, output, options=settings, report=report, force=force, progress=progress
         )
-    if as_json:
+    if style is Style.JSON:
         print_json(record)
     else:
-        row = {"output": record["output"]}
-        row |= {"before": decimal(record["source_bytes"]), "after": decimal(record["bytes"])}
-        row |= {name: str(record[name]) for name in ("rank", "views", "lights")}
-        row |= {name: f"{record[name]:#.4g}" for name in ("target", "score", "check_score")}
-        print_table([row], words=["output"])
+        print_records([record], style, _brief, words=["output"])
     say_written(report, had_results=True)
     if record["bytes"] > record["source_bytes"]:
         say("note: the source is the smaller; a factorisation pays with many views")
-    if rank is None and not record["reached"]:
-        complain(f"rank {record['rank']} misses the target; allow a higher one, or ease --target")
-        raise typer.Exit(1)
+    if not record["reached"]:
+        say(f"Rank {record['rank']} misses the target; allow a higher one, or ease --target")
+    finish((), is_bad=not record["reached"])
+
+
+def _brief(record: dict[str, Any]) -> dict[str, str]:
+    from rich.filesize import decimal
+
+    row = {"output": record["output"]}
+    row |= {"before": decimal(record["source_bytes"]), "after": decimal(record["bytes"])}
+    row |= {name: str(record[name]) for name in ("rank", "views", "lights")}
+    return row | {name: f"{record[name]:#.4g}" for name in ("target", "score", "check_score")}

@@ -5,10 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
-from texsight.btf.names import FILTERS
+import texsight as ts
+from texsight.btf.names import CUBE_PX, FILTERS, QUADRANT_RANGE_PX
 from texsight.cli.listing import AsCsv, AsJson, print_records, style_of
 from texsight.cli.options import Force, Scheduler, Workers
 from texsight.cli.terminal import progress_bar, say, say_written
+
+_SIZE_HELP = "Of one cube's quadrant, from {} to {}.".format(*QUADRANT_RANGE_PX)
 
 
 def experiment(
@@ -26,7 +29,10 @@ def experiment(
         typer.Option(metavar="TABLE", help="Observers', by stimulus or by material and filter."),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Of the order and the key.")] = 0,
-    size: Annotated[int, typer.Option(metavar="PX", help="Of one cube's quadrant.")] = 500,
+    size: Annotated[
+        int,
+        typer.Option(metavar="PX", help=_SIZE_HELP),
+    ] = CUBE_PX,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
     force: Force = False,
@@ -38,20 +44,19 @@ def experiment(
     Prints each variant's mean response to each filter and, with --accuracy, its correlation with
     observers.
     """
-    from texsight.batch.running import Batch
-    from texsight.jobs.btf.experiment import run_experiment
-
     style = style_of(as_json, as_csv)
     with progress_bar("Rendering and describing") as progress:
-        records = run_experiment(
+        records = ts.btf_experiment(
             sources,
             output,
             accuracy=accuracy,
             seed=seed,
             size_px=size,
             force=force,
-            batch=Batch(workers, scheduler, progress),
-        )
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+        ).records
     print_records(records, style, _brief, words=["variant", "order"])
     agreeing = sum(record["order"] == "ABC" for record in records)
     say(f"{agreeing} of {len(records)} variants order the filters as people did: ABC")

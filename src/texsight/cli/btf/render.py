@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from texsight.btf.names import SHAPES
+from texsight.btf.names import CUBE_PX, SHAPES
 from texsight.cli.btf.options import Source
 from texsight.cli.options import Force
 from texsight.cli.terminal import say_written
@@ -28,7 +28,7 @@ def render(
         str | None, typer.Option(metavar="POLAR,AZIMUTH", help="Of the plane, in degrees.")
     ] = None,
     size: Annotated[
-        int | None, typer.Option(metavar="PX", help="Of the cube; 500 by default.")
+        int | None, typer.Option(metavar="PX", help=f"Of the cube; {CUBE_PX} by default.")
     ] = None,
     masks: Annotated[
         bool, typer.Option("--masks", help="Also write each face's mask, with _FACE.png added.")

@@ -100,11 +100,10 @@ def _grouped(
 
 
 def _brief(record: dict[str, Any]) -> dict[str, str]:
-    return {
-        name: f"{value:.1f}"
-        if isinstance(value, float)
-        else "-"
-        if value in (None, "")
-        else str(value)
-        for name, value in record.items()
-    }
+    return {name: _cell(value) for name, value in record.items()}
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.1f}"
+    return "-" if value in (None, "") else str(value)

@@ -13,6 +13,7 @@ from texsight.gaze.presets import DEFAULT_PRESET, EYES, PLACEMENTS, PRESETS
 
 if TYPE_CHECKING:
     from texsight.jobs.gaze.looks import Setup, Study
+    from texsight.jobs.gaze.score import GazeSurvey
 
 Recordings = Annotated[
     list[str],
@@ -45,7 +46,9 @@ def _setup(
         str, _option("NAME", f"Of a fixation: {' or '.join(PRESETS)}.")
     ] = DEFAULT_PRESET,
     dispersion_deg: Annotated[float | None, _option("N", "Its greatest width plus height.")] = None,
-    duration_ms: Annotated[float | None, _option("N", "Its least duration.")] = None,
+    duration_ms: Annotated[
+        float | None, _option("N", "Its least duration. It also filters a table of fixations.")
+    ] = None,
     max_gap_ms: Annotated[float | None, _option("N", "The longest loss within it.")] = None,
     columns: Annotated[
         list[str] | None, _option("ROLE=NAME", "Such as time=clock. May be repeated.", "--column")
@@ -102,7 +105,7 @@ def with_setup(verb: Callable[..., None], without: Collection[str] = ()) -> Call
     return run
 
 
-def conclude(study: "Study") -> None:
+def conclude(study: "Study | GazeSurvey") -> None:
     for note in study.notes:
         say(f"note: {note}")
     finish(study.failures)

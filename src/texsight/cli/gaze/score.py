@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import texsight as ts
 from texsight.cli.gaze.options import Recordings, conclude
 from texsight.cli.listing import AsCsv, AsJson, print_records, style_of
 from texsight.cli.options import Force, Report, Scheduler, Workers, named_values
@@ -13,8 +14,6 @@ from texsight.cli.terminal import progress_bar, say, say_written
 if TYPE_CHECKING:
     from texsight.jobs.gaze.looks import Setup
 
-_THESIS_MODELS = ["gbvs", "gbvs:center_bias=false", "all"]
-
 
 def score(
     setup: "Setup",
@@ -22,7 +21,10 @@ def score(
     models: Models = None,
     maps: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=FOLDER", help="Your own model's maps, named like the images."),
+        typer.Option(
+            metavar="NAME=FOLDER",
+            help="Your own maps, named like the images, or IMAGE.NAME.png. May be repeated.",
+        ),
     ] = None,
     against: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Of the paired tests; the first by default.")
@@ -39,33 +41,38 @@ def score(
 ) -> None:
     """Say how well saliency models predict the fixations.
 
-    Prints three AUCs, NSS and correlation for every model, or those named, and for a baseline
-    of the centre alone. A star marks a significant difference from --against. A bad file is
-    reported, the rest go on, and the exit status is 1.
-    """
-    from texsight.batch.running import Batch
-    from texsight.jobs.gaze.looks import study_of
-    from texsight.jobs.gaze.score import contest_of, reference_of
-    from texsight.jobs.saliency import models_of
+    Prints these for every model, or those named, and for a baseline of the centre alone. An AUC is
+    how often the map is higher at a fixation than elsewhere, so 0.5 is chance. Elsewhere is any
+    pixel for AUC I, one that nobody fixated for AUC II, and a place fixated on another image for
+    the shuffled AUC. NSS is the map at the fixations, in deviations from its mean. The correlation
+    is with their density.
 
-    style, stored = style_of(as_json, as_csv), named_values(maps)
-    chosen = models_of(models_in(models or _THESIS_MODELS))
-    against = reference_of(chosen, stored, against)
+    A star marks a significant difference from --against. A bad file is reported, the rest go on,
+    and the exit status is 1.
+    """
+    style = style_of(as_json, as_csv)
     with progress_bar("Scoring") as progress:
-        batch = Batch(workers, scheduler, progress)
-        study = study_of(recordings, setup, batch)
-        contest = contest_of(
-            study, setup, chosen, stored, against=against, report=report, force=force, batch=batch
+        survey = ts.gaze_score_files(
+            recordings,
+            models=models_in(models) if models else None,
+            maps=named_values(maps),
+            against=against,
+            report=report,
+            force=force,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+            **vars(setup),
         )
-    records = [] if contest is None else contest.image_records() if by_image else contest.records()
+    records = survey.image_records if by_image else survey.records
     print_records(records, style, _brief, words=["file", "model"])
-    if contest is not None:
+    if records:
         say(
-            f"Scored {len(contest.images)} images. Left out: {contest.off_image} fixations off "
-            f"their images, and {contest.skipped} images without any"
+            "Scored {images} images. Left out: {off_image} fixations off their images, and "
+            "{skipped_images} images without any".format(**survey.records[0])
         )
-    say_written(report, had_results=contest is not None)
-    conclude(study)
+    say_written(report, had_results=bool(records))
+    conclude(survey)
 
 
 def _brief(record: dict[str, Any]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The compression of one BTF file."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -32,11 +33,7 @@ def compress_file(
         "file": str(path),
         "output": str(output),
         "source_bytes": stored_bytes(path),
-        "raw_bytes": 3
-        * source.pair_count
-        * source.size[0]
-        * source.size[1]
-        * source.dtype().itemsize,
+        "raw_bytes": 3 * source.pair_count * math.prod(source.size) * source.dtype().itemsize,
         "views": len(made.btf.view_set),
         "lights": len(made.btf.light_set),
     }

@@ -4,24 +4,20 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
-from texsight.batch.outcomes import Failure, Record
-from texsight.batch.running import Batch
-from texsight.btf.cube import SIZE_PX
+from texsight.batch.inputs import Paths, as_paths
+from texsight.batch.outcomes import Failure, Record, Survey
+from texsight.batch.running import Batch, Running
 from texsight.btf.files import read
-from texsight.btf.names import CONDITIONS, FILTERS
+from texsight.btf.names import CONDITIONS, CUBE_PX, FILTERS, QUADRANT_RANGE_PX
 from texsight.btf.responses import VARIANTS, Reading, reading_of, responses_of
 from texsight.btf.stimuli import Cell, Trial, cubes_of, stimulus_of, trials_of
 from texsight.descriptors.pieces import Doubles
 from texsight.errors import FileError, OptionError
-from texsight.imaging.outputs import (
-    check_outputs,
-    draft_folder,
-    make_folder,
-    write_whole,
-)
+from texsight.imaging.outputs import FilePath, check_outputs, draft_folder, make_folder, write_whole
 from texsight.imaging.writing import write_image
 from texsight.jobs.btf.accuracy import accuracy_of, file_name
 from texsight.options import check_whole
@@ -33,19 +29,36 @@ from texsight.tables.writing import csv_bytes
 _FILES = "key.csv", "responses.csv", "figure.png", "report.html"
 
 
-def run_experiment(
-    paths: Sequence[Path],
-    output: Path | None,
+def btf_experiment(
+    paths: Paths,
+    output: FilePath | None = None,
     *,
-    accuracy: Path | None,
-    seed: int,
-    size_px: int = SIZE_PX,
-    force: bool,
-    batch: Batch,
-) -> list[Record]:
-    """A record for each variant. Without one of its materials it is another experiment, so a bad
-    file ends it."""
-    check_whole("size_px", size_px, 160, 1000)
+    accuracy: FilePath | None = None,
+    seed: int = 0,
+    size_px: int = CUBE_PX,
+    force: bool = False,
+    **running: Unpack[Running],
+) -> Survey:
+    """Make the stimuli of Filip et al. from BTF files, giving a record for each descriptor.
+
+    A record has the mean response to the filters "A", "B" and "C", and its "correlation" with
+    observers. Without one of its materials it is another experiment, so a bad file raises an error.
+
+    Parameters
+    ----------
+    output
+        A folder for the stimuli, their key, the responses to each, a figure and a report.
+    accuracy
+        A table of how often observers found the odd cube, by stimulus or by material and filter.
+    seed
+        Of the stimuli's numbers and of their odd quadrants.
+    size_px
+        The side of each quadrant, from 160 to 1000.
+    """
+    check_whole("seed", seed, 0)
+    check_whole("size_px", size_px, *QUADRANT_RANGE_PX)
+    batch, paths = Batch(**running), as_paths(paths)
+    output, accuracy = (None if each is None else Path(each) for each in (output, accuracy))
     sources = _materials(paths)
     trials = trials_of(list(sources), seed)
     people = None if accuracy is None else accuracy_of(read_table(accuracy), trials)
@@ -70,7 +83,8 @@ def run_experiment(
                 write_whole(output / _place(trial), (drafts / file_name(trial)).read_bytes())
             for name, content in zip(_FILES, contents, strict=True):
                 write_whole(output / name, content)
-    return records
+    batch.tell(records)
+    return Survey(records, [])
 
 
 def _responses(
@@ -86,7 +100,7 @@ def _responses(
     job = partial(_readings, drafts=drafts, size_px=size_px)
     readings = batch.map(job, tasks, failures, slow=True)
     if failures:
-        raise FileError("the experiment needs all its materials, so it has no results")
+        raise FileError(f"the experiment needs all its materials: {failures[0].message}")
     return {
         name: values.reshape(len(sources), len(CONDITIONS), len(FILTERS))
         for name, values in responses_of([each for own in readings for each in own]).items()
@@ -105,6 +119,8 @@ def _materials(paths: Sequence[Path]) -> dict[str, Path]:
         if name in sources:
             raise OptionError(f"{sources[name]} and {path} are both called {name!r}; rename one")
         sources[name] = path
+    if not sources:
+        raise OptionError("the experiment has no material; name at least one BTF")
     return sources
 
 

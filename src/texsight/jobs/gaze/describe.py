@@ -15,7 +15,7 @@ from texsight.imaging.drawing import heat_map, shown_at
 from texsight.imaging.outputs import check_outputs, make_folder
 from texsight.imaging.reading import read_image
 from texsight.imaging.writing import write_image
-from texsight.jobs.gaze.looks import Look, Setup, Study, Viewed, viewed_images
+from texsight.jobs.gaze.looks import Look, Setup, Study, Viewed, looks_by_image, viewed_images
 
 _ENDINGS = ".mask.png", ".density.png", ".heat.png", ".paths.png"
 
@@ -67,13 +67,13 @@ def draw_maps(
     study: Study, setup: Setup, output: Path, *, force: bool, batch: Batch
 ) -> list[Record]:
     """Four files for each image."""
-    viewed = viewed_images(study, setup, batch)
-    images = [each.image for each in viewed]
+    groups = looks_by_image(study, setup)
+    images = list(groups)
     places, _ = places_of(images)
     stems = stems_of(places.values(), {})
     tasks = [
-        (e.image, e, [output / f"{stems[places[e.image]]}{end}" for end in _ENDINGS])
-        for e in viewed
+        (image, looks, [output / f"{stems[places[image]]}{end}" for end in _ENDINGS])
+        for image, looks in groups.items()
     ]
     check_outputs(
         (path for task in tasks for path in task[2]), force=force, inputs=images + study.files
@@ -81,9 +81,12 @@ def draw_maps(
     return batch.map(_draw, tasks, study.failures)
 
 
-def _draw(task: tuple[Path, Viewed, list[Path]]) -> Record:
-    image, viewed, outputs = task
-    every, under = viewed.fixations, shown_at(read_image(image))
+def _draw(task: tuple[Path, list[Look], list[Path]]) -> Record:
+    file, looks, outputs = task
+    image = read_image(file)
+    viewed, under = Viewed.of(file, (len(image), image.shape[1]), looks), shown_at(image)
+    del image
+    every = viewed.fixations
     dense = density(every.x, every.y, viewed.size, ppd=viewed.ppd)
     paths = scan_paths(
         under, [look.fixations for look in viewed.looks], len(under) / viewed.size[0]
@@ -97,4 +100,4 @@ def _draw(task: tuple[Path, Viewed, list[Path]]) -> Record:
     )
     for path, picture in zip(outputs, pictures, strict=True):
         write_image(path, picture)
-    return statistics_of(str(image), viewed.looks) | {"output": str(outputs[2])}
+    return statistics_of(str(file), viewed.looks) | {"output": str(outputs[2])}

@@ -55,6 +55,11 @@ class Viewed(NamedTuple):
     size: tuple[int, int]
     looks: list[Look]
 
+    @classmethod
+    def of(cls, image: Path, size: tuple[int, int], looks: Sequence[Look]) -> "Viewed":
+        """From looks in their recordings' pixels."""
+        return cls(image, size, [_placed(look, size) for look in looks])
+
     @property
     def fixations(self) -> Fixations:
         return Fixations.joined(look.fixations for look in self.looks)
@@ -93,6 +98,13 @@ def study_of(paths: Sequence[FilePath], setup: Setup, batch: Batch) -> Study:
 
 
 def viewed_images(study: Study, setup: Setup, batch: Batch) -> list[Viewed]:
+    """`looks_by_image`, placed on those images that can be read."""
+    groups = looks_by_image(study, setup)
+    sizes = batch.map(_size, list(groups), study.failures)
+    return [Viewed.of(image, size, groups[image]) for image, size in sizes]
+
+
+def looks_by_image(study: Study, setup: Setup) -> dict[Path, list[Look]]:
     """Each image that a trial shows, in order. Other trials are left out, and noted."""
     catalogue = Catalogue(setup.images, study.failures)
     groups: dict[Path, list[Look]] = defaultdict(list)
@@ -113,17 +125,20 @@ def viewed_images(study: Study, setup: Setup, batch: Batch) -> list[Viewed]:
             looks[:] = compress(looks, fits)
     names = listed(list(dict.fromkeys(unmatched)))
     if unmatched and not groups:
-        raise FileError(
-            f"no image was found for the stimuli {names}; pass their folder as --images"
-        )
+        raise FileError(f"no image is named like the stimuli {names}; {_remedy(catalogue)}")
     if unmatched:
         study.notes.append(f"{len(unmatched)} trials are left out, since no image is named {names}")
-    images = sorted(groups)
-    sizes = batch.map(_size, images, study.failures)
-    return [
-        Viewed(image, size, [_placed(look, size) for look in groups[image]])
-        for image, size in sizes
-    ]
+    return dict(sorted(groups.items()))
+
+
+def _remedy(catalogue: Catalogue) -> str:
+    if not catalogue.files:
+        return "pass their folder as --images"
+    return (
+        f"those in --images are {listed([each.name for each in catalogue.files], 3)}. Rename them, "
+        "or name each trial's image in the recording: in a table's column (--column "
+        "stimulus=NAME), or in an ASC file's !V IMGLOAD message, without which its TRIALID is used"
+    )
 
 
 def _looks(path: Path, setup: Setup) -> list[Look]:

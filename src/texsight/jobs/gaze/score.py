@@ -1,68 +1,127 @@
 """The thesis's comparison of saliency models, on any recordings."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import cv2
 import numpy as np
 
 from texsight.attention import SALIENCY_MODELS
 from texsight.attention.maps import saliency
-from texsight.batch.catalogue import Catalogue
-from texsight.batch.outcomes import Failure
-from texsight.batch.running import Batch
-from texsight.errors import FileError, OptionError
+from texsight.batch.inputs import Paths, as_paths
+from texsight.batch.outcomes import Record, Survey
+from texsight.batch.running import Batch, Running
+from texsight.errors import FileError
 from texsight.gaze.contest import CENTRE, Contest, Scored
-from texsight.gaze.fixations import Fixations, Values
+from texsight.gaze.fixations import Fixations
 from texsight.gaze.scores import Scoring, Truth, as_map, centre_map
+from texsight.gaze.screens import Screen
 from texsight.imaging.appearance import resized
 from texsight.imaging.arrays import Image
 from texsight.imaging.drawing import heat_map, preview
 from texsight.imaging.outputs import FilePath, write_whole
 from texsight.imaging.reading import read_image
-from texsight.jobs.gaze.looks import Setup, Study, Viewed, viewed_images
-from texsight.jobs.saliency import Model
+from texsight.jobs.gaze.looks import Setup, Study, study_of, viewed_images
+from texsight.jobs.gaze.others import Others
+from texsight.jobs.gaze.stored import StoredMaps
+from texsight.jobs.saliency import Model, models_of
+from texsight.options import Choices, check_choice
 from texsight.report.pages import check_report, embedded
 
 _PICTURED, _PICTURE_PX = 12, 200
+_THESIS_MODELS: Choices = ("gbvs", ("gbvs", {"center_bias": False}), *SALIENCY_MODELS)
 
 
-class _Everywhere(NamedTuple):
-    """The fixations on all images."""
+@dataclass(frozen=True)
+class GazeSurvey(Survey):
+    """Its `records` are one for each model: the means over the images, and their tests."""
 
-    fixations: Fixations
-    owners: Values
-    """Each one's image, by its place in `sizes`."""
-    sizes: Values
+    image_records: list[Record]
+    """One for each image and model."""
+    notes: list[str]
+    """What was left out, in words."""
 
 
 class _Task(NamedTuple):
-    number: int
     image: Path
+    number: int
+    fixations: Fixations
     ppd: float
     maps: Mapping[str, Path]
 
 
-def reference_of(models: Sequence[Model], maps: Mapping[str, FilePath], against: str | None) -> str:
-    """The model that the others are tested against. Refuses names that clash."""
-    names = [*(model.label for model in models), *maps, CENTRE]
-    for name in (each for each in names if names.count(each) > 1):
-        raise OptionError(f"two models are called {name!r}; give each its own name")
-    if against is not None and against not in names:
-        raise OptionError(f"against is {against!r}; choose from {', '.join(names)}")
-    return against or names[0]
+def gaze_score_files(
+    recordings: Paths,
+    images: Paths = (),
+    models: Choices | None = None,
+    *,
+    maps: Mapping[str, FilePath] | None = None,
+    against: str | None = None,
+    screen: Screen | None = None,
+    observers: str | Sequence[str] = (),
+    reading: Mapping[str, Any] | None = None,
+    detection: Mapping[str, Any] | None = None,
+    report: FilePath | None = None,
+    force: bool = False,
+    **running: Unpack[Running],
+) -> GazeSurvey:
+    """Score saliency models, and a baseline of the centre alone, against eye trackers' files.
+
+    Parameters
+    ----------
+    recordings, images
+        Files and folders. Without `images`, stimuli are paths from each recording's folder.
+    models
+        A name, or a list of names and (name, options) pairs. By default, all.
+    maps
+        From a name to a folder of your own model's maps, which are named like the images.
+    against
+        The model that the others are tested against; by default, the first.
+    screen
+        What the recordings do not say of the set-up, such as ``ts.gaze.Screen(ppd=40)``.
+    observers
+        If any are named, the others are left out.
+    reading, detection
+        The options of `gaze.read` and of `detect_fixations`.
+    report
+        An HTML file, written if any image could be scored.
+    """
+    batch, chosen = Batch(**running), models_of(_THESIS_MODELS if models is None else models)
+    labels = [model.label for model in chosen]
+    stored = {
+        f"{name}:maps" if name in (*labels, CENTRE) else name: StoredMaps(name, folder)
+        for name, folder in (maps or {}).items()
+    }
+    against = against or labels[0]
+    check_choice("against", against, [*labels, *stored, CENTRE])
+    named = [observers] if isinstance(observers, str) else observers
+    setup = Setup(
+        images=as_paths(images),
+        screen=screen,
+        reading=reading or {},
+        detection=detection or {},
+        observers=named,
+    )
+    study = study_of(as_paths(recordings), setup, batch)
+    contest = _contest(
+        study, setup, chosen, stored, against=against, report=report, force=force, batch=batch
+    )
+    records, by_image = (contest.records(), contest.image_records()) if contest else ([], [])
+    batch.tell(records)
+    return GazeSurvey(records, study.failures, by_image, study.notes)
 
 
-def contest_of(
+def _contest(
     study: Study,
     setup: Setup,
     models: Sequence[Model],
-    maps: Mapping[str, FilePath],
+    stored: Mapping[str, StoredMaps],
     *,
     against: str,
-    report: Path | None,
+    report: FilePath | None,
     force: bool,
     batch: Batch,
 ) -> Contest | None:
@@ -77,17 +136,13 @@ def contest_of(
             f"no fixation lies on an image, and {off_image} lie off them; "
             "check --screen and --placement"
         )
-    everywhere = _Everywhere(
-        Fixations.joined(each.fixations for each in fixated),
-        np.repeat(np.arange(len(fixated), dtype=float), [len(each.fixations) for each in fixated]),
-        np.array([each.size for each in fixated], float),
-    )
-    catalogues = {name: _maps_in(folder) for name, folder in maps.items()}
     tasks = [
-        _Task(n, each.image, each.ppd, _maps_of(each, catalogues)) for n, each in enumerate(fixated)
+        _Task(e.image, n, e.fixations, e.ppd, {k: v.map_of(e.image) for k, v in stored.items()})
+        for n, e in enumerate(fixated)
     ]
-    job = partial(_score, models=models, everywhere=everywhere, pictured=_PICTURED * bool(report))
-    if not (scored := batch.map(job, tasks, study.failures, path_of=lambda task: task.image)):
+    others = Others.of([task.fixations for task in tasks], [each.size for each in fixated])
+    job = partial(_score, models=models, others=others, pictured=_PICTURED * bool(report))
+    if not (scored := batch.map(job, tasks, study.failures)):
         return None
     contest = Contest(scored, against, off_image, len(viewed) - len(fixated))
     if report is not None:
@@ -98,30 +153,10 @@ def contest_of(
     return contest
 
 
-def _maps_in(folder: FilePath) -> Catalogue:
-    failures: list[Failure] = []
-    catalogue = Catalogue([folder], failures, tags=list(SALIENCY_MODELS))
-    if failures or not Path(folder).exists():
-        raise FileError(failures[0].message if failures else f"there is no folder {folder}")
-    return catalogue
-
-
-def _maps_of(viewed: Viewed, catalogues: Mapping[str, Catalogue]) -> dict[str, Path]:
-    maps = {}
-    for name, catalogue in catalogues.items():
-        if (found := catalogue.image_of(str(viewed.image), viewed.image)) is None:
-            raise FileError(f"the maps of {name!r} have none called {viewed.image.stem!r}; add it")
-        maps[name] = found
-    return maps
-
-
-def _score(task: _Task, models: Sequence[Model], everywhere: _Everywhere, pictured: int) -> Scored:
-    image = read_image(task.image)
+def _score(task: _Task, models: Sequence[Model], others: Others, pictured: int) -> Scored:
+    image, own = read_image(task.image), task.fixations
     size = image.shape[0], image.shape[1]
-    is_own = everywhere.owners == task.number
-    own, others = everywhere.fixations[is_own], everywhere.fixations[~is_own]
-    down, across = (size / everywhere.sizes[everywhere.owners[~is_own].astype(int)]).T
-    truth = Truth(own.x, own.y, size, others=(others.x * across, others.y * down), ppd=task.ppd)
+    truth = Truth(own.x, own.y, size, others=others.on(task.number, size), ppd=task.ppd)
     makers: dict[str, Callable[[], Image]] = {
         **{each.label: partial(saliency, image, each.name, **each.options) for each in models},
         **{name: partial(_stored, path, size) for name, path in task.maps.items()},
