@@ -2,11 +2,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from btfs import linear, painted, pebbles
+from btfs import linear, painted, pebbles, srgb
 from scipy import ndimage
 
 import texsight as ts
 from texsight.btf.directions import Directions, vectors_of
+from texsight.btf.levels import encoded
 from texsight.btf.names import SHAPES
 
 MATT = painted(lambda view, light: 0.5)
@@ -135,3 +136,8 @@ def test_filter_a_keeps_half_of_the_directions_as_they_were():
     assert len(half.views) == len(half.lights) == 41
     where = {"light": half.lights[30], "view": half.views[9]}
     np.testing.assert_array_equal(half.image(**where), btf.image(**where))
+
+
+def test_light_takes_the_nearest_level():
+    light = np.linspace(-0.1, 1.1, 50_001, dtype=np.float32)
+    assert np.abs(encoded(light, np.uint8) - 255 * srgb(light.clip(0, 1))).max() < 0.5001

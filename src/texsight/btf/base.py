@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from texsight.btf.directions import SAME_DEG, Directions, Indices, as_direction, worded
+from texsight.btf.levels import Depth, encoded
 from texsight.descriptors.pieces import Doubles
 from texsight.errors import ImageError, OptionError
-from texsight.imaging.arrays import Floats, Image, to_unsigned
+from texsight.imaging.arrays import Floats, Image
 from texsight.imaging.drawing import Picture
-from texsight.imaging.linear import linear_to_srgb
 from texsight.imaging.results import Pictured
 
 MAX_DIRECTIONS = 512
@@ -46,8 +46,12 @@ def check_extent(views: int, lights: int, size: tuple[int, int]) -> None:
 class Btf(Pictured):
     """One material, pictured under each of some lights from each of some views.
 
-    A *pair* is a view's index times the number of lights, plus a light's index. *Reflectance* is
-    an image's linear light over the cosine of its light's polar angle.
+    `read` and `generate` give one. It has `views`, `lights`, a `size` and an `image` for each
+    light and view, and shows as a contact sheet in a notebook.
+
+    Its other members serve the renderers. A *pair* is a view's index times the number of lights,
+    plus a light's index. *Reflectance* is an image's linear light over the cosine of its light's
+    polar angle.
     """
 
     def __init__(
@@ -62,7 +66,7 @@ class Btf(Pictured):
         self.cosines: Floats = np.tile(cosines, len(views))
         """Of each pair's light."""
 
-    dtype: type[np.uint8] | type[np.uint16] = np.uint8
+    dtype: Depth = np.uint8
     """Of its images."""
 
     @property
@@ -76,7 +80,7 @@ class Btf(Pictured):
         return self.light_set.angles.copy()
 
     def image(self, *, light: ArrayLike = (0, 0), view: ArrayLike = (0, 0)) -> Image:
-        """The (H, W, 3) sRGB image of a measured light and view."""
+        """The (H, W, 3) sRGB image of a measured light and view, each (polar, azimuth) in °."""
         pair = self.pairs_of(
             np.array([self._index("view", view, self.view_set)]),
             np.array([self._index("light", light, self.light_set)]),
@@ -144,8 +148,3 @@ class Btf(Pictured):
                 f"{worded(among.angles[index])}, and render_plane blends between them"
             )
         return index
-
-
-def encoded(light: Floats, dtype: type[np.uint8] | type[np.uint16]) -> Image:
-    """Linear light as sRGB. What is brighter than white is clipped, as by a camera."""
-    return to_unsigned(linear_to_srgb(light.clip(1e-9, 1)), dtype)

@@ -10,9 +10,10 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from texsight.btf.base import Btf, encoded
+from texsight.btf.base import Btf
 from texsight.btf.directions import Indices, as_direction, vectors_of
 from texsight.btf.files import BtfSource, as_btf
+from texsight.btf.levels import encoded
 from texsight.btf.lookup import Lookup, Surface
 from texsight.btf.names import CUBE_PX, FACES, SHAPES
 from texsight.btf.shapes import SIDE, relief_of
@@ -43,9 +44,10 @@ LIGHTS = {"left": (17.0, 150.0), "right": (17.0, 30.0)}
 
 @dataclass(frozen=True, eq=False)
 class Cube(Pictured):
-    """A render."""
+    """What `render_cube` gives."""
 
     image: Picture = field(repr=False)
+    """(H, W, 3) sRGB, at 8 bits."""
     masks: Mapping[str, Mask] = field(repr=False)
     """Where the "left", "right" and "top" face show, without the black edges."""
     shapes: str
@@ -61,11 +63,15 @@ def render_cube(
 
     Parameters
     ----------
+    btf
+        A BTF or its path.
     shapes
         A letter each for the left, right and top face: I (wide indent), R (random bumps), B (wide
         bump), F (flat), H or V (horizontal or vertical waves).
     light
         "left", "right", or (polar, azimuth) in degrees from the line of sight.
+    size_px
+        The side of the square image, from 32 to 2048.
     """
     btf = as_btf(btf)
     scene = CubeScene(btf, shapes, light, size_px)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from texsight.btf.base import Btf, encoded
+from texsight.btf.base import Btf
 from texsight.btf.directions import BONN
+from texsight.btf.levels import encoded
 from texsight.btf.photographs import Photographs, mapped
 from texsight.btf.relief import at, lit_shares, normals_of, seen_places
 from texsight.errors import OptionError
@@ -45,9 +46,9 @@ def generate(
     roughness
         A map, or one value from 0 to 1. Of a colour map, such as glTF's packed one, green is used.
     size_px
-        The longer side of each image.
+        The longer side of each image, from 8 to 1024.
     depth
-        From black to white in the height map, as a share of that side.
+        From black to white in the height map, as a share of that side, up to 0.25.
 
     Examples
     --------

@@ -12,9 +12,9 @@ import numpy as np
 from texsight.batch.outcomes import Result
 from texsight.btf.base import Btf, Spots
 from texsight.btf.directions import Directions, Indices
+from texsight.btf.levels import Depth, light_of
 from texsight.errors import FileError
-from texsight.imaging.arrays import Floats, Image, to_float
-from texsight.imaging.linear import srgb_to_linear
+from texsight.imaging.arrays import Floats, Image
 from texsight.transforms.compiling import compiled
 
 Fetch = Callable[[Indices], list[Image]]
@@ -42,14 +42,14 @@ class Photographs(Btf):
         size: tuple[int, int],
         name: str,
         fetch: Fetch,
-        dtype: type[np.uint8] | type[np.uint16] = np.uint8,
+        dtype: Depth = np.uint8,
         gaps: Mapping[int, str] | None = None,
     ) -> None:
         super().__init__(views, lights, size, name)
         self.dtype, self._fetch, self._gaps = dtype, fetch, dict(gaps or {})
         self._room = max(9, _KEPT_BYTES // (3 * size[0] * size[1] * dtype().itemsize))
         self._kept: OrderedDict[int, Image] = OrderedDict()
-        self._light, self._lock = _light_of(dtype), Lock()
+        self._light, self._lock = light_of(dtype), Lock()
 
     def missing(self) -> dict[int, str]:
         return dict(self._gaps)
@@ -109,12 +109,6 @@ class Photographs(Btf):
                 f"cannot use {self.name}: it lacks the image {self._gaps[absent[0]]!r}{more}; "
                 "add what is missing, or remove the views or lights that are incomplete"
             )
-
-
-def _light_of(dtype: type[np.uint8] | type[np.uint16]) -> Floats:
-    """The linear light of each level."""
-    levels = np.arange(np.iinfo(dtype).max + 1, dtype=dtype)
-    return srgb_to_linear(to_float(levels)).astype(np.float32)
 
 
 @compiled
