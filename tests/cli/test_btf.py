@@ -85,11 +85,12 @@ def test_experiment(texsight, stones, tmp_path, monkeypatch):
     for module in stimuli, experiment:
         monkeypatch.setattr(module, "CONDITIONS", ts.btf.CONDITIONS[:2])
     (tmp_path / "people.csv").write_text(
-        "Material;Filter;Accuracy\n"
-        + "".join(f"=<B>stones;{f};0,{v}\n" for f, v in zip("abc", "478", strict=True))
+        "Material;Filter;Accuracy;Имя\n"
+        + "".join(f"=<B>stones;{f};0,{v};Я\n" for f, v in zip("abc", "478", strict=True)),
+        "cp1251",
     )
     arguments = stones, "--size", 160, "--accuracy", "people.csv", "-o", "out", "--json"
-    records = json.loads(texsight("btf", "experiment", *arguments)[1])
+    records = json.loads(texsight("btf", "experiment", *arguments, "--encoding", "cp1251")[1])
     with (tmp_path / "out/responses.csv").open() as file:
         rows = list(csv.DictReader(file))
     assert len(rows) == 6

@@ -28,6 +28,12 @@ def experiment(
         Path | None,
         typer.Option(metavar="TABLE", help="Observers', by stimulus or by material and filter."),
     ] = None,
+    decimal: Annotated[
+        str | None, typer.Option(metavar="MARK", help="That table's decimal mark, if it is open.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="If it is neither Unicode nor Western.")
+    ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Of the order and the key.")] = 0,
     size: Annotated[
         int,
@@ -50,6 +56,8 @@ def experiment(
             sources,
             output,
             accuracy=accuracy,
+            decimal=decimal,
+            encoding=encoding,
             seed=seed,
             size_px=size,
             force=force,

@@ -34,6 +34,8 @@ def btf_experiment(
     output: FilePath | None = None,
     *,
     accuracy: FilePath | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
     seed: int = 0,
     size_px: int = CUBE_PX,
     force: bool = False,
@@ -50,6 +52,8 @@ def btf_experiment(
         A folder for the stimuli, their key, the responses to each, a figure and a report.
     accuracy
         A table of how often observers found the odd cube, by stimulus or by material and filter.
+    decimal, encoding
+        Of that table, if it leaves them open.
     seed
         Of the stimuli's numbers and of their odd quadrants.
     size_px
@@ -61,7 +65,9 @@ def btf_experiment(
     output, accuracy = (None if each is None else Path(each) for each in (output, accuracy))
     sources = _materials(paths)
     trials = trials_of(list(sources), seed)
-    people = None if accuracy is None else accuracy_of(read_table(accuracy), trials)
+    people = None
+    if accuracy is not None:
+        people = accuracy_of(read_table(accuracy, decimal=decimal, encoding=encoding), trials)
     if output is not None:
         outputs = [*(output / _place(trial) for trial in trials), *(output / n for n in _FILES)]
         check_outputs(outputs, force=force, inputs=filter(None, [*paths, accuracy]))
