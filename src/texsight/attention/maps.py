@@ -22,8 +22,9 @@ def saliency(image: ImageSource, model: str = SALIENCY_MODELS.default, **options
         ``"gbvs"``, ``"gaffe"``, ``"aws"``, ``"aim"``, ``"sun"``, ``"fts"``, ``"rarity"``, ``"icl"``
         or ``"contrast"``. docs/saliency.md describes each.
     **options
-        The model's own options, by keyword. GBVS takes ``center_bias``, GAFFE ``fixations``,
-        and the others ``smoothing``.
+        The model's own options, by keyword. GBVS takes ``center_bias=True`` and GAFFE
+        ``fixations=10``. The others take ``smoothing``, the deviation of a last blur as a share of
+        the longer side, up to 0.25.
     """
     predict = SALIENCY_MODELS[model]
     settings_of(predict, options, f"the model {model!r}")

@@ -36,12 +36,13 @@ _SHARES = 0.75, 0.5, 0.3
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class CompressedBtf(Pictured):
-    """A factorisation, and how its renders compare with the source's."""
+    """What `compress` made, and how its renders compare with the source's. `save` writes it."""
 
     btf: Factors
     """It renders as the saved file will."""
     rank: int
     bytes: int
+    """The size of its file."""
     score: float
     """The worst among the renders that the search used."""
     check_score: float
@@ -126,6 +127,8 @@ def compress(
         Use this one, and only score it.
     max_rank
         If that is not enough, the result has it, and is not `reached`.
+    progress
+        Called with (done, total, None) as images are read.
     """
     settings = checked_settings(
         "auto", target=target, metric=metric, options=options, display=display

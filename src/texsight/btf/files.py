@@ -22,9 +22,12 @@ def read(path: FilePath) -> Btf:
 
     Only the directions and the size are read now. The content decides the format, not the suffix.
 
-    Raises:
-        FileError: It is missing, truncated, damaged or in an unknown format.
-        ImageError: It is past the limits of 512 views, 512 lights and 2048x2048 texels.
+    Raises
+    ------
+    FileError
+        It is missing, truncated, damaged or in an unknown format.
+    ImageError
+        It is past the limits of 512 views, 512 lights and 2048x2048 texels.
     """
     path = Path(path)
     if located(path).is_dir():
@@ -44,9 +47,16 @@ def read(path: FilePath) -> Btf:
 def write(
     path: FilePath, btf: BtfSource, *, format: str = "jpeg", progress: Progress | None = None
 ) -> None:
-    """Write or replace a UBO2003 archive, of "jpeg" images like Bonn's or of lossless "png" ones.
+    """Write or replace a UBO2003 archive, whose name ends in .zip. `compress` makes `.btf` files.
 
-    `compress` makes `.btf` files.
+    Parameters
+    ----------
+    btf
+        A BTF or its path.
+    format
+        Of its images: "jpeg", like Bonn's, or the lossless "png".
+    progress
+        Called with (done, total, None) as images are written.
     """
     check_suffix(path, ".zip")
     check_choice("format", format, ARCHIVE_FORMATS)

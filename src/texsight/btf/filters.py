@@ -11,8 +11,11 @@ _BOX_PX = {"B": 3, "C": 5}
 
 
 def degrade(btf: BtfSource, filter: str) -> Btf:
-    """A BTF with every other light and view ("A"), or with each image averaged over 3x3 ("B") or
-    5x5 texels ("C"). Images are filtered as they are needed."""
+    """A BTF, or that at a path, through one of the filters of Filip et al.
+
+    "A" keeps every other light and view. "B" and "C" average each image over 3x3 and 5x5 texels,
+    when it is needed.
+    """
     filter = filter.upper() if isinstance(filter, str) else filter
     check_choice("filter", filter, list(FILTERS))
     source = as_btf(btf)

@@ -16,8 +16,9 @@ _REACH_DEG = 20.0
 def render_plane(btf: BtfSource, *, light: ArrayLike = (0, 0), view: ArrayLike = (0, 0)) -> Image:
     """An (H, W, 3) sRGB image like the BTF's own, which it equals at a measured light and view.
 
-    `light` and `view` are (polar, azimuth) in degrees. Between measured directions, three lights
-    and three views are blended. More than 20° beyond them all, a direction is refused.
+    `btf` is a BTF or its path. `light` and `view` are (polar, azimuth) in degrees: from the normal,
+    and anticlockwise from the image's right. Between measured directions, three lights and three
+    views are blended. More than 20° beyond them all, a direction is refused.
     """
     btf = as_btf(btf)
     return blended(

@@ -31,6 +31,9 @@ def detect_fixations(
 ) -> Fixations:
     """Where the eye rested: stretches whose width plus height stay within a dispersion.
 
+    The result is a sequence of `Fixation`, and has their `start_ms`, `end_ms`, `x` and `y` as
+    arrays.
+
     Parameters
     ----------
     time_ms

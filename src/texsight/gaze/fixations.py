@@ -13,6 +13,8 @@ Values = NDArray[np.float64]
 
 
 class Fixation(NamedTuple):
+    """When the eye rested, and its mean position then, in pixels."""
+
     start_ms: float
     end_ms: float
     """The time of its last sample."""

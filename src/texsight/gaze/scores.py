@@ -22,7 +22,7 @@ _FAINT = 1e-3
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Scores:
-    """Each is a mean over the fixations. Higher is better, and an AUC of 0.5 is chance."""
+    """What `score` gives: means over the fixations. Higher is better; an AUC of 0.5 is chance."""
 
     auc: float
     """Against all pixels, which is what the thesis's random ones (AUC I) give on average."""
@@ -31,6 +31,7 @@ class Scores:
     auc_shuffled: float | None
     """Against the places fixated on other images, if those were given."""
     nss: float
+    """The map at the fixations, in deviations from its mean."""
     correlation: float | None
     """With the density of fixations, if `ppd` was given."""
     fixations: int
@@ -51,7 +52,16 @@ def score(
 ) -> Scores:
     """Score an (H, W) map, on any scale, against fixations in its pixels.
 
-    `others` is the x and y of fixations on other images, scaled to this one's size.
+    Parameters
+    ----------
+    saliency
+        An array, or a grey image's path.
+    x, y
+        From the top left corner. Those off the map are counted and left out.
+    others
+        The x and the y of fixations on other images, scaled to this one, for `auc_shuffled`.
+    ppd
+        The map's pixels per degree, for `correlation`.
 
     Examples
     --------
@@ -64,12 +74,18 @@ def score(
 
 
 def auc(saliency: ImageSource, x: ArrayLike, y: ArrayLike) -> float:
-    """The `auc` of `score` alone."""
+    """How often an (H, W) map is higher at a fixation (x, y) than at any pixel; 0.5 is chance.
+
+    It is the `auc` of `score`, alone and sooner.
+    """
     return _scoring(saliency, x, y).auc
 
 
 def nss(saliency: ImageSource, x: ArrayLike, y: ArrayLike) -> float:
-    """The `nss` of `score` alone."""
+    """An (H, W) map's mean at the fixations (x, y), in deviations from its own; 0 is chance.
+
+    It is the `nss` of `score`, alone and sooner.
+    """
     return _scoring(saliency, x, y).nss
 
 

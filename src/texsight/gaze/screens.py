@@ -26,12 +26,17 @@ class Rectangle(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Screen:
-    """What is known of the set-up. It counts before what a recording says of itself."""
+    """What is known of the set-up. It counts before what a recording says of itself.
+
+    Give `ppd`, or else `size_cm` and `distance_cm`, as in ``Screen(size_px=(1080, 1920), ppd=40)``.
+    """
 
     size_px: Size | None = None
     """(height, width)."""
     size_cm: Size | None = None
+    """(height, width)."""
     distance_cm: float | None = None
+    """From the eye."""
     ppd: float | None = None
     """Pixels per degree, in place of the two above."""
     placement: str = "auto"

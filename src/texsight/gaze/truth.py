@@ -30,14 +30,17 @@ def pixels_of(
 
 
 def mask(x: ArrayLike, y: ArrayLike, size: tuple[int, int]) -> Mask:
-    """True at each fixated pixel of an image of (height, width). What lies off it is left out."""
+    """An array of `size`, (height, width), true at each fixation (x, y) that lies on it."""
     fixated = np.zeros(_checked(size), bool)
     fixated[pixels_of(x, y, size)] = True
     return fixated
 
 
 def density(x: ArrayLike, y: ArrayLike, size: tuple[int, int], *, ppd: float) -> Floats:
-    """The sum of a Gaussian with a deviation of 1° at each fixated pixel, with its peak at 1."""
+    """Floats of `size`, (height, width): the sum of a Gaussian at each fixation (x, y).
+
+    Its deviation is 1°, which is `ppd` pixels. The sum is scaled to a peak of 1.
+    """
     check_positive("ppd", ppd)
     total = np.zeros(_checked(size), np.float32)
     places = pixels_of(x, y, size)
