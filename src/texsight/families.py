@@ -24,10 +24,11 @@ class Family(Generic[Member]):
     def __iter__(self) -> Iterator[str]:
         return iter(self._members)
 
-    def check(self, name: str) -> None:
+    def check(self, name: object) -> None:
         """Refuse an unknown name, without loading anything."""
         if not isinstance(name, str) or name not in self._members:
-            raise OptionError(f"unknown {self._noun} {name!r}; choose from {', '.join(self)}")
+            hint = ", and pass options by keyword" if ":" in str(name) else ""
+            raise OptionError(f"unknown {self._noun} {name!r}; choose from {', '.join(self)}{hint}")
 
     def __getitem__(self, name: str) -> Member:
         self.check(name)

@@ -24,17 +24,20 @@ def copies(textures, tmp_path):
 def test_the_table_gives_a_score_and_a_verdict(texsight, textures, copies):
     status, out, _ = texsight("compare", textures, copies, "-m", "texture,ssim", "-m", "lbp")
     header, first, second, _ = (line.split() for line in out.splitlines())
-    assert (status, header) == (0, ["test", "texture", "ssim", "lbp", "distance", "verdict"])
+    assert (status, header) == (
+        0,
+        ["test", "texture", "ssim", "lbp", "distance", "verdict", "(texture)"],
+    )
     assert first[1:] == ["1.000", "1.000", "0.000", "looks", "the", "same"]
     assert "different" in second
 
 
 def test_json_and_csv_hold_the_librarys_scores(texsight, textures, copies):
     pair = textures / "b.png", copies / "b.png"
-    flags = "-m", "vdp", "-m", "ssim", "--display", "phone", "--option", "channels=luma"
+    flags = "-m", "vdp", "-m", "ssim", "--display", "phone", "--option", "channels=grey"
     expected = [
         ts.compare(*pair, "vdp", display="phone").score,
-        ts.compare(*pair, "ssim", channels="luma").score,
+        ts.compare(*pair, "ssim", channels="grey").score,
     ]
     records = json.loads(texsight("compare", *pair, *flags, "--json")[1])
     rows = list(csv.DictReader(io.StringIO(texsight("compare", *pair, *flags, "--csv")[1])))
@@ -76,7 +79,7 @@ def test_maps_are_written_but_never_over_an_input(texsight, textures, copies):
     assert "inputs" in texsight("compare", *pair, "--map", pair[0], "--force")[2][0]
     assert texsight("compare", textures, copies, "--map", "new/maps")[0] == 0
     names = sorted(file.name for file in Path("new/maps").iterdir())
-    assert names == ["a.tif.map.png", "b.png.map.png", "c.jpg.map.png"]
+    assert names == ["a.map.png", "b.map.png", "c.map.png"]
 
 
 def test_a_bad_pair_is_reported_and_the_rest_go_on(texsight, textures, copies):
@@ -120,7 +123,7 @@ def test_one_metrics_refusal_keeps_the_others_scores(texsight, textures, copies,
     assert (status, header[1:3], "a.tif: no ssim score" in error) == (1, metrics.split(","), True)
     assert (cells["ssim"], cells["texture"]) == ("-", f"{expected:#.4g}")
     assert any(line.startswith(f"{copies / 'b.png'}: {header[1]} is") for line in below)
-    assert Path("maps/a.tif.map.png").exists() == (header[1] == "texture")
+    assert Path("maps/a.map.png").exists() == (header[1] == "texture")
     assert Path("r.html").read_text().count(cells["texture"]) == 2
 
 
@@ -159,3 +162,13 @@ def test_an_earlier_runs_maps_are_not_taken_for_tests(texsight, textures, copies
     command = "compare", textures, copies, "--map", copies / "maps", "--force"
     first = texsight(*command)
     assert (first[0], texsight(*command)) == (0, first)
+
+
+def test_a_folder_of_signatures_stands_for_a_folder_of_references(texsight, textures, copies):
+    assert texsight("signature", textures, "-o", "kept")[0] == 0
+    status, out, _ = texsight("compare", "kept", copies, "--json")
+    records = json.loads(out)
+    assert (status, len(records)) == (0, 3)
+    for record in records:
+        original = textures / f"{Path(record['test']).stem}.png"
+        assert record["score"] == ts.compare(ts.signature(original), record["test"]).score

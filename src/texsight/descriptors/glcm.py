@@ -2,12 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from texsight.descriptors.pieces import DIRECTIONS, Channels, Doubles, by_channel, pieces, too_small
+from texsight.descriptors.pieces import (
+    DIRECTIONS,
+    Channels,
+    Doubles,
+    as_pairs,
+    by_channel,
+    pieces,
+    too_small,
+)
 from texsight.errors import OptionError
 from texsight.imaging.arrays import Image
 from texsight.imaging.entry import ImageSource, as_image
@@ -36,7 +45,24 @@ def cooccurrence(
     channels: Channels = "auto",
     mask: ImageSource | None = None,
 ) -> Counts:
-    """(channels, offsets, levels, levels): how often level i has level j at each (dy, dx) from it.
+    """Grey-level co-occurrence matrices, as counts of shape (channels, offsets, levels, levels).
+
+    Entry (i, j) counts the pixels of level i that have level j at the offset.
+
+    Parameters
+    ----------
+    image
+        An array or a path.
+    offsets
+        Pairs of (dy, dx) in whole pixels, up to 256 each way, with y downwards.
+    levels
+        The number of even bins from black to white, from 2 to 4096.
+    symmetric
+        Whether each pair also counts the other way round.
+    channels
+        ``"grey"`` for one, ``"rgb"`` for three, or ``"auto"`` for three if the picture has colour.
+    mask
+        An array or a path of the image's size. A pair counts if it is true or white at both ends.
 
     Examples
     --------
@@ -64,7 +90,7 @@ def glcm(
     for name in names:
         check_choice("a feature", name, FEATURES_ON_OFFER)
     counts = _counted(image, offsets, levels, symmetric, channels, mask)
-    found = [[_features(matrix, bool(symmetric)) for matrix in plane] for plane in counts]
+    found = [[_features(matrix, symmetric) for matrix in plane] for plane in counts]
     return by_channel(np.array([[[e[n] for n in names] for e in row] for row in found]), channels)
 
 
@@ -77,7 +103,8 @@ def _counted(
     mask: ImageSource | None,
 ) -> Counts:
     check_whole("levels", levels, 2, _MAX_LEVELS)
-    steps = _checked(offsets, symmetric)
+    check_choice("symmetric", symmetric, (True, False))
+    steps, levels = _checked(offsets, symmetric), int(levels)
     if len(steps) * levels**2 > _MAX_CELLS:
         raise OptionError(
             f"{len(steps)} matrices of {levels} levels have over {_MAX_CELLS:,} cells; "
@@ -89,7 +116,7 @@ def _counted(
         if len(piece.planes) > len(counts):
             counts = counts.repeat(3, axis=0)
         for index, matrices in enumerate(counts):
-            labels = _labels(piece.planes[index % len(piece.planes)], piece.inside, int(levels))
+            labels = _labels(piece.planes[index % len(piece.planes)], piece.inside, levels)
             _add_pairs(labels, piece.box, steps, matrices)
     counts = counts[..., :-1, :-1]
     for step, matrix in zip(steps.tolist(), counts[0], strict=True):
@@ -99,15 +126,11 @@ def _counted(
 
 
 def _checked(offsets: Sequence[Offset], symmetric: bool) -> NDArray[np.int64]:
-    try:
-        steps = [(down, across) for down, across in offsets]
-    except (TypeError, ValueError):
-        steps = []
-    if not steps:
-        raise OptionError(f"offsets is {offsets!r}; pass pairs of dy and dx, such as [(0, 1)]")
+    steps = as_pairs("offsets", offsets, "dy and dx, such as [(0, 1)]")
+    for each in chain(*steps):
+        check_whole("an offset", each, -_MAX_OFFSET_PX, _MAX_OFFSET_PX)
+    steps = [(int(down), int(across)) for down, across in steps]
     for index, (down, across) in enumerate(steps):
-        for each in down, across:
-            check_whole("an offset", each, -_MAX_OFFSET_PX, _MAX_OFFSET_PX)
         if (down, across) in steps[:index] or (symmetric and (-down, -across) in steps[:index]):
             raise OptionError(
                 f"the offset {(down, across)} gives the matrix of an earlier one; leave it out"

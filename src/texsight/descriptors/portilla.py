@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import starmap
 from typing import get_args
 
 import numpy as np
@@ -20,10 +21,10 @@ from texsight.imaging.appearance import luma
 from texsight.imaging.arrays import Floats, Image
 from texsight.imaging.entry import ImageSource, as_image
 from texsight.options import check_choice, check_whole
-from texsight.transforms.pieces import area, pieces
 from texsight.transforms.rows import mixed
 from texsight.transforms.steerable import Steerable
-from texsight.transforms.tiling import Window
+from texsight.transforms.steerable_tiling import steerable_tiles
+from texsight.transforms.tiling import Window, area
 
 _WHOLE_PX = {1: 2048, 3: 1200}  # By channels: a larger picture is taken in pieces.
 # A variance is rounding noise below this share of the picture's, plus this much.
@@ -40,9 +41,18 @@ def portilla_statistics(
     neighborhood_px: int = 7,
     channels: Channels = "auto",
 ) -> PortillaStatistics:
-    """The statistics in named groups, with autocorrelations over `neighborhood_px` squared lags.
+    """The texture's Portilla-Simoncelli statistics in named groups, which `synthesize` can take.
 
-    `channels` is "grey" or "rgb" to choose the model; by default the picture chooses.
+    Parameters
+    ----------
+    image
+        An array or a path, at least 32 px a side.
+    scales, orientations
+        Of the steerable pyramid: 1 to 8, and 2 to 16.
+    neighborhood_px
+        The side of each autocorrelation, on its band's grid: odd, from 3 to 15.
+    channels
+        The ``"grey"`` or the ``"rgb"`` model. ``"auto"`` takes the second if there is colour.
     """
     return measure(as_image(image), scales, orientations, neighborhood_px, channels)
 
@@ -69,7 +79,7 @@ def measure(
     check_choice("channels", model, get_args(Channels))
     color = model == "rgb"
     if model == "auto" and image.ndim == 3:
-        color = any(pixels.ndim == 3 for *_, pixels in pieces(image, 0))
+        color = any(pixels.ndim == 3 for *_, pixels in steerable_tiles(image, 0))
     channels, count = 3 if color else 1, image.shape[0] * image.shape[1]
     scales, orientations, width = int(scales), int(orientations), int(width)
     mean, covariance, extremes = _pixel_moments(image, channels)
@@ -117,11 +127,13 @@ def from_moments(
 
 
 def _planes(image: Image, channels: int, scales: int) -> Iterator[tuple[Window, Floats]]:
-    for _, inner, pixels in pieces(image, scales, _WHOLE_PX[channels]):
+    def split(_: Window, inner: Window, pixels: Floats) -> tuple[Window, Floats]:
         if channels == 3 and pixels.ndim == 3:
-            yield inner, np.ascontiguousarray(pixels.transpose(2, 0, 1))
-        else:
-            yield inner, np.broadcast_to(luma(pixels), (channels, *pixels.shape[:2]))
+            return inner, np.ascontiguousarray(pixels.transpose(2, 0, 1))
+        return inner, np.broadcast_to(luma(pixels), (channels, *pixels.shape[:2]))
+
+    # A generator would hold each piece's pixels while its pyramid is in use.
+    return starmap(split, steerable_tiles(image, scales, _WHOLE_PX[channels]))
 
 
 def _pixel_moments(image: Image, channels: int) -> tuple[Values, Values, Values]:

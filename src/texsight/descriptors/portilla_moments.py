@@ -14,11 +14,10 @@ from texsight.descriptors.portilla_groups import Values
 from texsight.imaging.arrays import Floats
 from texsight.transforms.compiling import compiled
 from texsight.transforms.fourier import Complex
-from texsight.transforms.moments import centre
-from texsight.transforms.pieces import on_grid
 from texsight.transforms.rows import gram
 from texsight.transforms.steerable import Steerable, grid
-from texsight.transforms.tiling import Window
+from texsight.transforms.steerable_tiling import on_grid
+from texsight.transforms.tiling import Window, centre
 
 Moments = dict[str, Values]
 
@@ -56,14 +55,14 @@ def moments(
     found["highpass"].append(np.array([powers(p.highpass(), inner)[0] for p in pyramids]))
     for scale in range(scales + 1):
         window = on_grid(inner, scale)
+        if scale < scales:
+            for name, values in _of_bands(pyramids, window, scale, scales, width, trace).items():
+                found[name].append(values)
         rebuilt = [pyramid.rebuilt(scale) for pyramid in pyramids]
         found["rebuilt_powers"].append(np.array([powers(plane, window) for plane in rebuilt]))
         found["rebuilt_lags"].append(np.array([lags(plane, window, width) for plane in rebuilt]))
         if trace:
             trace.rebuilt.append(rebuilt)
-        if scale < scales:
-            for name, values in _of_bands(pyramids, window, scale, scales, width, trace).items():
-                found[name].append(values)
     return {name: np.array(values) for name, values in found.items()}
 
 
@@ -92,6 +91,7 @@ def _of_bands(
         magnitude = magnitudes_of(band)
         (means[k],) = centre(magnitude[None], window)
         lagged[k] = lags(magnitude, window, width)
+    del magnitude, band
     bands = _cut(bands, window)
     parents = (
         _cut(_stacked(pyramids, scale + 1, scale), window) if scale + 1 < scales else bands[:0]

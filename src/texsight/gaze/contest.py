@@ -9,7 +9,7 @@ import numpy as np
 from texsight.batch.outcomes import Record
 from texsight.gaze.fixations import Values
 from texsight.gaze.scores import Scores
-from texsight.statistics.paired import paired_p_values
+from texsight.statistics.signed_ranks import paired_p_values
 
 CENTRE = "center"
 MEASURES = {
