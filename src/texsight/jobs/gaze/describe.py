@@ -12,9 +12,9 @@ from texsight.batch.running import Batch
 from texsight.gaze.truth import density, mask, scan_paths
 from texsight.imaging.arrays import Image
 from texsight.imaging.drawing import heat_map, shown_at
-from texsight.imaging.outputs import check_outputs, make_folder
+from texsight.imaging.outputs import check_outputs
 from texsight.imaging.reading import read_image
-from texsight.imaging.writing import write_image
+from texsight.imaging.writing import write_drawing
 from texsight.jobs.gaze.looks import Look, Setup, Study, Viewed, looks_by_image, viewed_images
 
 _ENDINGS = ".mask.png", ".density.png", ".heat.png", ".paths.png"
@@ -91,7 +91,6 @@ def _draw(task: tuple[Path, list[Look], list[Path]]) -> Record:
     paths = scan_paths(
         under, [look.fixations for look in viewed.looks], len(under) / viewed.size[0]
     )
-    make_folder(outputs[0].parent)
     pictures: tuple[Image, ...] = (
         mask(every.x, every.y, viewed.size),
         dense,
@@ -99,5 +98,5 @@ def _draw(task: tuple[Path, list[Look], list[Path]]) -> Record:
         paths,
     )
     for path, picture in zip(outputs, pictures, strict=True):
-        write_image(path, picture)
+        write_drawing(path, picture)
     return statistics_of(str(file), viewed.looks) | {"output": str(outputs[2])}
