@@ -64,3 +64,9 @@ def texsight(monkeypatch, capsysbinary, tmp_path):
         return stop.value.code or 0, out, err.splitlines()
 
     return run
+
+
+@pytest.fixture
+def small_cubes(monkeypatch):
+    """A BTF's compression is judged on renders that take a twentieth of the time."""
+    monkeypatch.setattr("texsight.btf.probes.CUBE_PX", 96)

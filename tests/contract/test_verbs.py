@@ -102,7 +102,7 @@ def has(verb, option):
 
 
 @pytest.fixture(autouse=True)
-def _output_folder(tmp_path):
+def _output_folder(tmp_path, small_cubes):
     (tmp_path / OUT).mkdir()
 
 

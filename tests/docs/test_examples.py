@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 from pathlib import Path
+from unittest.mock import create_autospec
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.M | re.S)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SMALLER = {
     "2048x2048": "96x96",
+    "--screen 1920x1080 --screen-cm 53x30": "--screen 72x72 --screen-cm 2x2",
     "--size 256": "--size 32 --option iterations=1",
     "graphcut,portilla": "graphcut",
     "btf generate ": "btf generate --size 32 ",
@@ -32,7 +34,7 @@ ONLY_READ = "study serve", "--scheduler", "btf experiment", "texsight demo"
 
 IMAGES = """brick.png wall.png photo.png original.png synthesis.png received.png other.avif copy.jpg
 bark.png bark.jpg wool.png wool.jpg rust.png cube.png color.png slab.png sample.jpg"""
-FOLDERS = "textures materials photos mosaics archive cloth slabs sound stimuli pics mine"
+FOLDERS = "textures materials photos mosaics archive cloth slabs sound stimuli pics mine web"
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +55,8 @@ def files(tmp_path_factory):
         pictures |= {f"{name}/{n}.png": each.image for n, each in enumerate(made)}
     for name, picture in pictures.items():
         ts.write_image(folder / name, picture)
-    ts.btf.write(folder / "wool.zip", pebbles(32, 5, 5))
+    for name in "wool.zip", "wall.zip":
+        ts.btf.write(folder / name, pebbles(32, 5, 5))
 
     gaze = ["time_ms,x,y,image"]
     gaze += [f"{10 * n},{9 + n // 20 % 2 * 40},20,stimuli/{n // 60}.png" for n in range(120)]
@@ -102,10 +105,15 @@ def run(line, texsight):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
 )
-def test_the_examples_run(page, files, texsight):
+def test_the_examples_run(page, files, texsight, small_cubes, monkeypatch):
+    monkeypatch.setattr(ts, "btf_experiment", create_autospec(ts.btf_experiment))
     shutil.copytree(files, ".", dirs_exist_ok=True)
-    names = {"ts": ts}
-    for language, text in BLOCK.findall(page.read_text("utf-8")):
+    names, blocks = {"ts": ts}, BLOCK.findall(page.read_text("utf-8"))
+    for output in re.finditer(r" -o ([\w.]+)", whole := str(blocks)):
+        if whole.index(output[1]) == output.start(1):  # This page makes it.
+            shutil.rmtree(output[1], ignore_errors=True)
+            Path(output[1]).unlink(missing_ok=True)
+    for language, text in blocks:
         for large, small in SMALLER.items():
             text = text.replace(large, small)
         if language == "python":

@@ -19,18 +19,26 @@ def as_paths(named: Paths) -> list[Path]:
 
 
 def find_images(
-    named: Paths, suffixes: Container[str] = FORMAT_OF_SUFFIX, *, noun: str = "images"
+    named: Paths,
+    suffixes: Container[str] = FORMAT_OF_SUFFIX,
+    *,
+    noun: str = "images",
+    drawings: bool = False,
 ) -> tuple[list[Path], list[Failure]]:
     """Each named file, and the images in each named folder and below it, once and in order.
 
     In a folder, images are known by their suffix. Hidden entries and links to other folders are
-    passed over, and so are texsight's own drawings, unless there is nothing else. A named file is
-    taken whatever it is, so that reading it can say what is wrong.
+    passed over, and so are texsight's own `drawings`, unless there is nothing else. A named file
+    is taken whatever it is, so that reading it can say what is wrong.
     """
     found: dict[str, Path] = {}
     failures: list[Failure] = []
     for path in as_paths(named):
-        for file in _images_in(path, suffixes, noun, failures) if os.path.isdir(path) else [path]:  # noqa: PTH112
+        files = [path]
+        if os.path.isdir(path):  # noqa: PTH112
+            files = _images_in(path, suffixes, noun, failures)
+            files = [file for file in files if drawings or not _is_drawing(file)] or files
+        for file in files:
             found.setdefault(os.path.abspath(file), file)  # noqa: PTH100
     return list(found.values()), failures
 
@@ -63,7 +71,7 @@ def _images_in(
         )
     if not images and not errors:
         failures.append(Failure(top, f"there are no {noun} in {top}; name a folder that has some"))
-    return sorted([file for file in images if not _is_drawing(file)] or images)
+    return sorted(images)
 
 
 def _is_drawing(file: Path) -> bool:

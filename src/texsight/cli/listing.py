@@ -2,11 +2,13 @@
 
 import io
 import json
+import shutil
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum, auto
-from textwrap import indent
+from itertools import zip_longest
+from textwrap import indent, wrap
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -22,7 +24,7 @@ Rows = Sequence[Row]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV, not a table.")]
 
-_UNLIMITED_WIDTH = 10_000
+_NARROWEST = 10
 
 
 class Style(Enum):
@@ -43,22 +45,32 @@ def print_table(rows: Rows, *, words: Collection[str] = ()) -> None:
 
     Only words are ever wrapped, and in a pipe or a file not even they.
     """
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    from rich.cells import cell_len
 
     if not rows:
         return
-    table = Table(box=None, pad_edge=False)
-    for name in rows[0]:
-        if name in words:
-            table.add_column(Text(printable(name)), overflow="fold")
-        else:
-            table.add_column(Text(printable(name)), justify="right", no_wrap=True)
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row.values()))
+    names = list(rows[0])
+    lines = [list(map(printable, each)) for each in (names, *(row.values() for row in rows))]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    loose = [index for index, name in enumerate(names) if name in words]
+    excess = sum(widths) + 2 * len(widths) - 2 - shutil.get_terminal_size().columns
+    for _ in range(excess if loose and sys.stdout.isatty() else 0):
+        widest = max(loose, key=widths.__getitem__)
+        widths[widest] -= widths[widest] > _NARROWEST
+
+    def padded(cell: str, index: int) -> str:
+        space = " " * (widths[index] - cell_len(cell))
+        return cell + space if index in loose else space + cell
+
     _set_output(errors="backslashreplace")
-    Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH).print(table)
+    for line in lines:
+        folds = (wrap(c, w) if cell_len(c) > w else [c] for c, w in zip(line, widths, strict=True))
+        for cells in zip_longest(*folds, fillvalue=""):
+            text = "  ".join(map(padded, cells, range(len(cells)))).rstrip()
+            print(
+                typer.style(text, bold=True) if line is lines[0] and sys.stdout.isatty() else text
+            )
+    sys.stdout.flush()
 
 
 def as_text(record: Row, decimals: int = 2) -> dict[str, str]:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 def printable(text: str) -> str:
     """The text with its control characters spelled out, so a file's name cannot steer a screen."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 

@@ -15,12 +15,9 @@ class StoredMaps:
 
     def __init__(self, name: str, folder: FilePath) -> None:
         """Of several models' maps, `name` picks its own."""
-        files, failures = find_images(folder)
+        files, failures = find_images(folder, drawings=True)
         if failures or not Path(folder).exists():
             raise FileError(failures[0].message if failures else f"there is no folder {folder}")
-        # Beside other images, find_images passes over what `saliency` drew.
-        drawn = (each.relative_to(folder) for each in Path(folder).rglob("*.*.png"))
-        files += sorted(Path(folder, e) for e in drawn if "/." not in f"/{e.as_posix()}")
         tags = sorted({Path(file.stem).suffix[1:] for file in files} & {name, *SALIENCY_MODELS})
         if tags and name not in tags and (len(tags) > 1 or name in SALIENCY_MODELS):
             raise FileError(
