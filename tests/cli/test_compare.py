@@ -172,3 +172,11 @@ def test_a_folder_of_signatures_stands_for_a_folder_of_references(texsight, text
     for record in records:
         original = textures / f"{Path(record['test']).stem}.png"
         assert record["score"] == ts.compare(ts.signature(original), record["test"]).score
+
+
+def test_a_report_of_many_lists_all_and_pictures_the_worst(textures, copies, monkeypatch):
+    monkeypatch.setattr("texsight.jobs.compare.MAX_PICTURED", 1)
+    records = ts.compare_files(textures, copies, report=copies / "r.html").records
+    table, pictured = (copies / "r.html").read_text().split("<article")
+    names = [Path(each["test"]).name for each in sorted(records, key=lambda each: each["score"])]
+    assert [(name in table, name in pictured) for name in names] == [(1, 1), (1, 0), (1, 0)]

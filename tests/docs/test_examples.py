@@ -68,7 +68,11 @@ def files(tmp_path_factory):
         "elsewhere.csv": ["observer,stimulus,score"]
         + [f"o{n % 5},{names[n // 5]},{1 + n % 4}" for n in range(30)],
         "p01.tsv": [line.replace(",", "\t") for line in gaze],
-        "p01.asc": ["START\t0\tRIGHT\tSAMPLES", *(f"{n}\t9.0\t9.0\t5.0" for n in range(99))],
+        "p01.asc": [
+            "START\t0\tRIGHT\tSAMPLES",
+            *(f"{n}\t9.0\t9.0\t5.0" for n in range(99)),
+            "END\t99\tSAMPLES\tRES\t36.0\t36.0",
+        ],
         "recordings/P01.csv": gaze,
     }
     for name, lines in tables.items():

@@ -48,3 +48,14 @@ def test_a_report_of_nothing_does_not_replace_an_old_one(tmp_path):
     survey = ts.analyze_files(tmp_path / "gone.png", report=tmp_path / "r.html", force=True)
     assert len(survey.failures) == 1
     assert (tmp_path / "r.html").read_text() == "mine"
+
+
+def test_a_report_of_many_shows_all_and_explains_a_sample(textures, tmp_path, monkeypatch):
+    monkeypatch.setattr("texsight.jobs.analyze.MAX_EXPLAINED", 2)
+    ts.analyze_files(textures, report=tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text()
+    assert (page.count('class="name"'), page.count("<article"), page.count('"#texture-')) == (
+        3,
+        2,
+        2,
+    )

@@ -10,7 +10,7 @@ from texsight.batch.outcomes import Record, Survey
 from texsight.batch.running import Batch, Running
 from texsight.imaging.entry import as_image
 from texsight.imaging.outputs import FilePath, write_whole
-from texsight.report.analysis import Card, card_of, contact_sheet
+from texsight.report.analysis import MAX_EXPLAINED, Card, card_of, contact_sheet
 from texsight.report.pages import check_report
 from texsight.structure import GRANULARITY_METHODS, REGULARITY_METHODS
 from texsight.structure.analysis import Analysis, analyze
@@ -37,13 +37,13 @@ def analyze_files(
         check_report(report, force=force, inputs=files)
     job = partial(
         _examine,
-        illustrate=report is not None,
         regularity_method=regularity_method,
         granularity_method=granularity_method,
     )
-    batch = Batch(**running)
+    batch, step = Batch(**running), -(-len(files) // MAX_EXPLAINED)
+    tasks = [(file, None if report is None else n % step == 0) for n, file in enumerate(files)]
     results: list[tuple[Record, Card | None]] = batch.map(
-        job, files, failures, each=lambda result: batch.tell([result[0]])
+        job, tasks, failures, each=lambda result: batch.tell([result[0]])
     )
     if report is not None and results:
         cards = [card for _, card in results if card]
@@ -51,11 +51,13 @@ def analyze_files(
     return Survey([record for record, _ in results], failures)
 
 
-def _examine(path: Path, *, illustrate: bool, **methods: str) -> tuple[Record, Card | None]:
+def _examine(task: tuple[Path, bool | None], **methods: str) -> tuple[Record, Card | None]:
+    """With the file comes whether its card is to be explained, or None if there is no report."""
+    path, explain = task
     image = as_image(path)
     analysis = analyze(image, **methods)
     record = _record(path, analysis)
-    return record, card_of(record, image, analysis) if illustrate else None
+    return record, None if explain is None else card_of(record, image, analysis, explain=explain)
 
 
 def _record(path: Path, analysis: Analysis) -> Record:

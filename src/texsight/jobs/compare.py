@@ -1,6 +1,7 @@
 """The comparison of two files or two folders, as records, maps and a report."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -26,10 +27,8 @@ from texsight.quality import METRICS
 from texsight.quality.comparison import Comparison, compare
 from texsight.quality.metrics.texture import VERDICTS
 from texsight.quality.signatures import Signature
-from texsight.report.comparison import PairCard, pair_card, pair_sheet
+from texsight.report.comparison import MAX_PICTURED, PairCard, pair_card, pair_sheet
 from texsight.report.pages import check_report
-
-Examined = tuple[list[Record], PairCard | None]
 
 _TRIAL_PX = 192  # Large enough for every part of every metric.
 _IMAGE_OPTIONS = "mask", "test_mask", "collection"
@@ -74,16 +73,31 @@ def compare_files(
     maps = {} if map is None else _map_paths(pairs, Path(test), map)
     check_outputs(maps.values(), force=force, inputs=inputs)
 
-    job = partial(_examine, plan=plan, illustrate=report is not None)
+    batch, has_many = Batch(**running), len(pairs) > MAX_PICTURED
+    job = partial(_examine, plan=plan, illustrate=report is not None and not has_many)
     tasks = [(pair, maps.get(pair)) for pair in pairs]
-    batch = Batch(**running)
-    results: list[Examined] = batch.map(
-        job, tasks, failures, each=lambda own: batch.tell(own[0]), path_of=lambda task: task[0].test
+    cards: list[PairCard] = batch.map(
+        job, tasks, failures, each=lambda card: batch.tell(card.records), path_of=_test_of
     )
-    if report is not None and results:
-        cards = [card for _, card in results if card]
+    survey = Survey([record for card in cards for record in card.records], failures)
+    if report is not None and cards:
+        if has_many:
+            cards = _with_the_worst_pictured(cards, plan, replace(batch, progress=None))
         write_whole(report, pair_sheet(cards, list(plan), failures, named=[reference, test]))
-    return Survey([record for records, _ in results for record in records], failures)
+    return survey
+
+
+def _with_the_worst_pictured(cards: list[PairCard], plan: Plan, batch: Batch) -> list[PairCard]:
+    ordered = sorted(cards, key=lambda card: card.place(next(iter(plan))))
+    worst = (card.records[0] for card in ordered[:MAX_PICTURED])
+    tasks = [(Pair(Path(each["reference"]), Path(each["test"])), None) for each in worst]
+    job = partial(_examine, plan=plan, illustrate=True)
+    pictured: list[PairCard] = batch.map(job, tasks, [], path_of=_test_of)
+    return pictured + ordered[MAX_PICTURED:]
+
+
+def _test_of(task: tuple[Pair, Path | None]) -> Path:
+    return task[0].test
 
 
 def planned(
@@ -139,7 +153,7 @@ def _map_paths(pairs: list[Pair], test: Path, place: FilePath) -> dict[Pair, Pat
     return {pair: Path(place, f"{stems[each]}.map.png") for pair, each in places.items()}
 
 
-def _examine(task: tuple[Pair, Path | None], *, plan: Plan, illustrate: bool) -> Partial[Examined]:
+def _examine(task: tuple[Pair, Path | None], *, plan: Plan, illustrate: bool) -> Partial[PairCard]:
     pair, map_path = task
     signature = Signature.load(pair.reference) if is_document(pair.reference) else None
     scored = score_pair(pair, plan, signature)
@@ -150,8 +164,8 @@ def _examine(task: tuple[Pair, Path | None], *, plan: Plan, illustrate: bool) ->
     if map_path and first and first.map is not None:
         write_drawing(map_path, to_unsigned(first.map, np.uint8))
     records = [_record(pair, each) for each in found.values()]
-    card = pair_card(records, reference, test, first) if illustrate else None
-    return Partial((records, card), scored.failures)
+    card = pair_card(records, reference, test, first) if illustrate else PairCard(records)
+    return Partial(card, scored.failures)
 
 
 def _record(pair: Pair, found: Comparison) -> Record:

@@ -15,14 +15,22 @@ from texsight.structure.results import HYBRID_FROM
 from texsight.structure.salient import saliency_regularity
 from texsight.structure.structural import CALIBRATION, StructureRegularity
 
+MAX_EXPLAINED = 300
 _THUMBNAIL_PX, _PICTURE_PX, _MAP_PX = 192, 320, 224
 
 
 @dataclass(frozen=True)
 class Card:
-    """Small and free of arrays, so that it travels cheaply from a worker."""
+    """A texture on the sheet. It is free of arrays, so that it travels cheaply from a worker."""
 
     record: dict[str, Any]
+    thumbnail: str
+
+
+@dataclass(frozen=True)
+class Explained(Card):
+    """One that also has its reasons, which take some 100 kB."""
+
     reason: str
     pictures: dict[str, str]
     """Data URLs by name."""
@@ -32,14 +40,18 @@ class Card:
     saliency_score: float
 
 
-def card_of(record: dict[str, Any], image: Image, analysis: Analysis) -> Card:
-    """Draw what the analysis saw, and what the thesis's saliency metric sees."""
-    structure, salient = analysis.structure, saliency_regularity(image)
-    return Card(
+def card_of(record: dict[str, Any], image: Image, analysis: Analysis, *, explain: bool) -> Card:
+    """To `explain` it, draw what the analysis saw, and what the thesis's saliency metric sees."""
+    structure = analysis.structure
+    thumbnail = embedded(structure.preview, _THUMBNAIL_PX)
+    if not explain:
+        return Card(record, thumbnail)
+    salient = saliency_regularity(image)
+    return Explained(
         record=record,
+        thumbnail=thumbnail,
         reason=_reason(structure),
         pictures={
-            "thumbnail": embedded(structure.preview, _THUMBNAIL_PX),
             "texture": embedded(structure.preview, _PICTURE_PX),
             "close_up": embedded(structure.picture(), _PICTURE_PX),
             "outlines": embedded(heat_map(structure.map, structure.preview), _MAP_PX),
@@ -77,6 +89,7 @@ def contact_sheet(
             {"number": number, "name": names[Path(card.record["file"])], "card": card}
             for number, card in enumerate(ordered, 1)
         ],
+        explained=sum(isinstance(card, Explained) for card in cards),
         failures=failure_lines(failures, names),
         regular_repetition=CALIBRATION.regular_repetition,
     )

@@ -18,6 +18,7 @@ from texsight.quality.metrics.texture import VERDICTS
 from texsight.quality.signatures import Signature
 from texsight.report.pages import embedded, failure_lines, render, short_names
 
+MAX_PICTURED = 200
 _PICTURE_PX = 320
 _DETAIL_PX = 160
 
@@ -27,10 +28,16 @@ class PairCard:
     """One pair's part of the report."""
 
     records: list[Record]
-    figures: list[tuple[str, str]]
+    figures: Sequence[tuple[str, str]] = ()
     """(data URL, caption) of the whole pictures."""
-    details: list[tuple[str, str]]
+    details: Sequence[tuple[str, str]] = ()
     """Likewise of the close-ups, which are lossless: a second codec would hide the first's work."""
+
+    def place(self, metric: str) -> float:
+        """Lowest for the most different, and highest if the metric refused the pair."""
+        record = self.records[0]
+        sign = 1 if record["higher_is_better"] else -1
+        return float(sign * record["score"]) if record["metric"] == metric else math.inf
 
 
 def pair_card(
@@ -65,18 +72,12 @@ def pair_sheet(
     *,
     named: Sequence[FilePath],
 ) -> bytes:
-    """The page. Pairs that the first metric refused come last."""
-    sign = 1 if METRICS[metrics[0]].higher_is_better else -1
-
-    def place(card: PairCard) -> float:
-        record = card.records[0]
-        return float(sign * record["score"]) if record["metric"] == metrics[0] else math.inf
-
+    """The page."""
     paths = [Path(card.records[0][side]) for card in cards for side in ("reference", "test")]
     names = short_names(paths + [failure.path for failure in failures], named)
     return render(
         "comparison.html",
-        cards=sorted(cards, key=place),
+        cards=sorted(cards, key=lambda card: card.place(metrics[0])),
         metrics={name: METRICS[name].higher_is_better for name in metrics},
         names={str(path): name for path, name in names.items()},
         failures=failure_lines(failures, names),
