@@ -12,11 +12,8 @@ from sureal.subjective_model import DmosModel, MosModel
 from tables import publish
 from timing import best_ms
 
-from texsight.batch.running import Batch
+import texsight as ts
 from texsight.statistics.screening import screen
-from texsight.studies.collected import collected
-from texsight.studies.results import results_of
-from texsight.tables.reading import read_table
 
 ORIGINALS = {"NFLX": "fps.yuv", "VQEG": "hrc00"}
 """What marks their names, by the start of a file's."""
@@ -49,13 +46,12 @@ def reader_of(table: pd.DataFrame, mark: str | None) -> RawDatasetReader:
 
 def compared(path: Path) -> list[str]:
     table, mark = pd.read_csv(path), ORIGINALS.get(path.name[:4])
-    reader, responses = reader_of(table, mark), collected(read_table(path), mark, None)
-    ours = results_of(responses, screening=False, batch=Batch(1)).tables["stimuli"]
+    reader = reader_of(table, mark)
+    ours = ts.study_results(path, originals=mark, screening=False).tables["stimuli"]
     theirs = MosModel(reader).run_modeling()
     gaps = [np.subtract([e["mos"] for e in ours], theirs["quality_scores"])]
-    gaps.append(
-        np.subtract([e["mos_high"] - e["mos"] for e in ours], theirs["quality_scores_ci95"][0])
-    )
+    highs = np.add(theirs["quality_scores"], theirs["quality_scores_ci95"][0])
+    gaps.append(np.subtract([e["mos_high"] for e in ours], highs.clip(max=table.score.max())))
     if mark:  # It counts down from 5.
         gaps.append(
             np.subtract(

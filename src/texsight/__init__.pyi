@@ -35,6 +35,7 @@ from .jobs.btf.experiment import btf_experiment as btf_experiment
 from .jobs.compare import compare_files as compare_files
 from .jobs.compress import compress_files as compress_files
 from .jobs.degrade import degrade_files as degrade_files
+from .jobs.evaluate import evaluate_table as evaluate_table
 from .jobs.gaze.score import GazeSurvey as GazeSurvey
 from .jobs.gaze.score import gaze_score_files as gaze_score_files
 from .jobs.inspect import inspect_files as inspect_files
@@ -49,6 +50,7 @@ from .quality.comparison import compare as compare
 from .quality.degrading import degrade as degrade
 from .quality.signatures import Signature as Signature
 from .quality.signatures import signature as signature
+from .report.agreement import Agreement as Agreement
 from .retrieval.indexing import Indexed as Indexed
 from .retrieval.indexing import index as index
 from .retrieval.searching import Index as Index
@@ -65,6 +67,9 @@ from .structure.measures import granularity as granularity
 from .structure.measures import regularity as regularity
 from .structure.results import Granularity as Granularity
 from .structure.results import Regularity as Regularity
+from .studies.concluding import study_results as study_results
+from .studies.making import new_study as new_study
+from .studies.results import StudyResults as StudyResults
 from .synthesis.coordinates import Coordinates as Coordinates
 from .synthesis.results import Synthesis as Synthesis
 from .synthesis.synthesize import synthesize as synthesize

@@ -39,7 +39,7 @@ def pairs(texsight):
 
 def test_every_other_column_of_numbers_is_evaluated_as_in_python(texsight):
     status, out, err = texsight("evaluate", "t.csv", "--json", "--seed", 5)
-    assert (status, err) == (0, ["The opinions are in the column 'MOS'"])
+    assert (status, err) == (0, ["The opinions are in the column 'MOS', where higher is better"])
     records = json.loads(out)
     assert [record["metric"] for record in records] == ["good", "poor"]
     expected = ts.evaluate(POOR, MOS, seed=5)
@@ -90,6 +90,63 @@ def test_pairs_need_no_flags_and_are_never_written_over(texsight, pairs):
     assert "column 'score'" in err[0]
     _, _, err = texsight("evaluate", "study/t.csv", "--plot", "study/images/1.png", "--force")
     assert "one of the inputs" in err[0]
+
+
+@pytest.mark.parametrize(
+    ("column", "higher", "way"),
+    [
+        ("MOS", None, "wrong"),
+        ("dmos", None, "right"),
+        ("score", None, None),
+        ("mos", "worse", "right"),
+    ],
+)
+def test_the_way_follows_the_opinions_name_or_the_option(pairs, column, higher, way):
+    tests = [f"images/{index}.png" for index in range(6)]
+    save("study/t.csv", ref=["images/ref.png"] * 6, test=tests, **{column: range(6)})
+    found = ts.evaluate_table("study/t.csv", "psnr", higher_opinion=higher)
+    assert (found.records[0]["way"], found.records[0]["takes_higher_as"]) == (way, "worse")
+    assert any("--higher-opinion" in note for note in found.notes) == (way is None)
+
+
+def test_a_long_table_has_a_metric_for_each_name_and_its_pairs_count_once(texsight, pairs):
+    Path("study/images/6.png").unlink()
+    Path("study/images/ref.png").rename("ref.png")
+    out = texsight("compare", "ref.png", "study/images", "-m", "psnr,lbp", "--csv")[1]
+    header, *rows = out.splitlines()
+    Path("t.csv").write_text(
+        "\n".join([f"{header},mos", *(f"{r},{-(n // 2)}" for n, r in enumerate(rows))])
+    )
+    for options in {}, {"by": "metric"}, {"metrics": ["psnr", "lbp"]}:
+        psnr, lbp = ts.evaluate_table("t.csv", **options).records
+        assert (psnr["count"], psnr["way"], psnr["rmse"]) == (
+            6,
+            "right",
+            ts.evaluate(pairs, -np.arange(6)).rmse,
+        )
+        assert (lbp["metric"], lbp["count"], lbp["higher_is_better"]) == ("lbp", 6, False)
+
+
+def test_the_way_is_unclear_where_the_two_correlations_differ_in_sign(texsight):
+    save(
+        "t.csv",
+        metric=["m"] * 6,
+        score=[2, 3, 4, 5, 6, -99],
+        higher_is_better=[True] * 6,
+        mos=range(6),
+    )
+    assert texsight("evaluate", "t.csv")[1].splitlines()[1].split()[:2] == ["m", "unclear"]
+
+
+def test_metrics_take_the_options_of_compare(texsight, pairs):
+    tests = [f"images/{index}.png" for index in range(3)]
+    save("study/t.csv", ref=["images/ref.png"] * 3, test=tests, mos=MOS[:3])
+    plain, other = (
+        texsight("evaluate", "study/t.csv", "-m", "vdp", "--json", *flags)[1]
+        for flags in ([], ["--display", "phone"])
+    )
+    assert json.loads(plain)[0]["pearson"] != json.loads(other)[0]["pearson"]
+    assert "has an option 'x'" in texsight("evaluate", "study/t.csv", "--option", "x=1")[2][0]
 
 
 def test_the_plot_shows_names_as_they_are(texsight):

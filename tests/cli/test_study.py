@@ -111,13 +111,15 @@ def test_regularity_has_the_mean_of_its_five_properties(texsight, textures):
 def test_cubes_planted_accuracy_and_gaze(texsight, tmp_path):
     planted, random = {"A": 0.25, "B": 0.6, "C": 0.9}, np.random.default_rng(0)
     (tmp_path / "cubes/stimuli").mkdir(parents=True)
-    key, gaze = ["stimulus,file,material,filter,odd,SSIM"], ["observer,image,x,y,duration_ms"]
+    key, gaze = (
+        ["stimulus,file,material,filter,odd,SSIM,texture"],
+        ["observer,image,x,y,duration_ms"],
+    )
     for n in range(1, 25):
         name, odd = "ABC"[n % 3], ("top-left", "bottom-right")[n % 2]
         ts.write_image(tmp_path / f"cubes/stimuli/{n:03}.png", random.random((64, 64)))
-        key.append(
-            f"{n},stimuli/{n:03}.png,{'wood' if n < 13 else 'wool'},{name},{odd},{planted[name]}"
-        )
+        cells = n, f"stimuli/{n:03}.png", "wood" if n < 13 else "wool", name, odd
+        key.append(",".join(map(str, (*cells, planted[name], planted[name]))))
         gaze += [f"simulated,{n:03}.png,9,9,200"] * round(20 - 20 * planted[name])
     for name, lines in {"cubes/key.csv": key, "gaze.csv": gaze}.items():
         (tmp_path / name).write_text("\n".join(lines))
@@ -135,7 +137,16 @@ def test_cubes_planted_accuracy_and_gaze(texsight, tmp_path):
         1,
     )
     found = results(
-        texsight, "s", "-m", "psnr", "--exclude", "P21", "--gaze", "gaze.csv", "--report", "r.html"
+        texsight,
+        "s",
+        "-m",
+        "psnr,SSIM",
+        "--exclude",
+        "P21",
+        "--gaze",
+        "gaze.csv",
+        "--report",
+        "r.html",
     )
     for each in found["conditions"]:
         assert each["accuracy_low"] < planted[each["condition"]] < each["accuracy_high"]
@@ -148,6 +159,35 @@ def test_cubes_planted_accuracy_and_gaze(texsight, tmp_path):
     assert found["gaze"][0]["pearson"] < -0.95
     assert (found["metrics"][0]["metric"], found["metrics"][0]["count"]) == ("SSIM", 6)
     assert found["metrics"][0]["pearson"] > 0.95
+    assert [each["metric"] for each in found["metrics"]] == ["SSIM", "psnr"]
+    assert (found["metrics"][0]["way"], found["metrics"][0]["higher_is_better"]) == ("right", False)
+
+
+def test_an_oddity_studys_export_gives_evaluate_the_same_figures(texsight, textures):
+    flags = "-d", "blur:1", "-d", "blur:4", "--size", 48, "--repeats", 2, "--observers", 2
+    (said,) = texsight("study", "new", "oddity", textures, *flags, "-o", "s")[2]
+    assert "12 trials, after 3 for practice, with pictures of 48x48 px" in said
+    simulate(
+        "s",
+        lambda n, each: [
+            each.odd if each.condition == "blur:4" or each.id % 3 == n else each.odd % 4 + 1
+        ],
+    )
+    link = json.loads(texsight("study", "links", "s", "--json")[1])[0]
+    assert (link["answered"], link["trials"]) == (12, 12)
+    (own,) = ts.study_results("s", "ssim", export="db").tables["metrics"]
+    assert (own["count"], own["way"]) == (6, "right")
+    assert ts.evaluate_table("db/ratings.csv", "ssim").records == [own | {"group": None}]
+
+
+def test_intervals_end_with_the_scale_and_a_missing_table_is_an_error(texsight, tmp_path):
+    (tmp_path / "t.csv").write_text("observer,stimulus,score\nk,a,1\nm,a,5")
+    (found,) = results(texsight, "t.csv")["stimuli"]
+    assert (found["mos_low"], found["mos_high"]) == (1, 5)
+    for table, cause in ("gaze", "pass --gaze"), ("cells", "no table 'cells'"):
+        status, _, errors = texsight("study", "results", "t.csv", "--table", table)
+        assert status
+        assert cause in errors[0]
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from texsight.jobs.evaluate import evaluate_table
-from texsight.jobs.ratings import Columns
+import texsight as ts
 
 HOSTILE = '<img src=x onerror=alert(1)>" {{ 7 }} & $x^{$ \x01ü'
 
@@ -17,7 +16,7 @@ def test_the_report_shows_its_plots_and_text_stays_text(tmp_path):
     rows = [[f"item {i}", ["a", HOSTILE][i % 2], i + 9 * (i == 4), i] for i in range(12)]
     with table.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([["name", "kind", "mos", HOSTILE], *rows, ["gap", "a", "", 1]])
-    evaluate_table(table, Columns(by="kind"), report=report)
+    ts.evaluate_table(table, by="kind", report=report)
 
     with sync_playwright() as playwright:
         page, noticed = playwright.chromium.launch(executable_path=chromium).new_page(), []

@@ -9,7 +9,6 @@ import pytest
 
 import texsight as ts
 from texsight.studies.database import Study, image_path
-from texsight.studies.versions import Brought, Degraded, Synthesized
 
 
 def trials(study):
@@ -46,8 +45,8 @@ def test_the_key_is_right_and_balanced(study_of):
 def test_a_synthesis_is_shown_among_different_parts(study_of, textures, is_brought):
     (textures / "mine").mkdir()
     ts.write_image(textures / "mine/a.png", ts.read_image(textures / "a.png")[::-1, ::-1])
-    version = Brought("mine", textures / "mine") if is_brought else Synthesized("graphcut")
-    study = study_of("oddity", versions=[version], paths=[textures / "a.png"], size_px=48)
+    version = {"results": textures / "mine"} if is_brought else {"synthesizers": "graphcut"}
+    study = study_of("oddity", degradations=(), paths=textures / "a.png", size_px=48, **version)
     shown = picture(study, trials(study)[0])
     assert len({shown[y : y + 48, x : x + 48].tobytes() for y in (0, 72) for x in (0, 72)}) == 4
 
@@ -55,11 +54,45 @@ def test_a_synthesis_is_shown_among_different_parts(study_of, textures, is_broug
 def test_results_are_matched_by_name_and_a_texture_without_one_is_left_out(study_of, textures):
     (textures / "mine").mkdir()
     ts.write_image(textures / "mine/B.tif", np.full((60, 300), 9, np.uint8))
-    study = study_of("fidelity", versions=[Brought("mine", textures / "mine")])
+    study = study_of("fidelity", degradations=(), results=textures / "mine")
     assert [each.name for each in trials(study)] == ["b mine", "b reference"]
+    assert {each.height for each in trials(study)} == {60}
     np.testing.assert_array_equal(
         picture(study, trials(study)[0], "test"), np.full((60, 101, 3), 9)
     )
+
+
+def test_conditions_and_practice_have_one_size_and_repeats_have_other_pictures(study_of, textures):
+    changes = {"degradations": "noise", "synthesizers": "graphcut", "size_px": None, "repeats": 2}
+    study = study_of("oddity", paths=textures / "a.png", **changes)
+    assert {(each.height, each.width) for each in study.stimuli.values()} == {(174, 216)}
+    for part in "reference", "test":
+        assert len({picture(study, each, part).tobytes() for each in trials(study)}) == 4
+
+
+@pytest.mark.parametrize(("design", "blurs"), [("fidelity", 1), ("oddity", 2)])
+def test_several_results_of_one_original_are_a_repeat_each(study_of, textures, design, blurs):
+    (textures / "mine").mkdir()
+    for seed in 10, 2:
+        ts.write_image(textures / f"mine/a.seed{seed}.png", np.full((64, 64), seed, np.uint8))
+    study = study_of(design, paths=textures / "a.png", results=textures / "mine")
+    own = {e.name: picture(study, e, "test").max() for e in trials(study) if e.condition == "mine"}
+    assert own == {"a mine 1": 2, "a mine 2": 10}
+    assert sum(each.condition == "blur:4" for each in trials(study)) == blurs
+
+
+def test_transparency_is_synthesized_as_by_synthesize_and_shown_on_one_backdrop(study_of, tmp_path):
+    cutout = np.random.default_rng(0).integers(0, 256, (96, 96, 4), np.uint8)
+    cutout[..., 3] = 255 * (np.arange(96) % 8 < 4)
+    cutout[:48, :, :3] //= 2
+    ts.write_image(path := tmp_path / "cutout.png", cutout)
+    (failure,) = ts.new_study("oddity", path, tmp_path / "s", synthesizers="portilla").failures
+    assert "cannot carry transparency" in failure.message
+    study = study_of("oddity", paths=path, degradations=(), synthesizers="graphcut")
+    shown = picture(study, trials(study)[0])
+    colours = Counter(map(tuple, shown.reshape(-1, 3).tolist()))
+    del colours[128, 128, 128]
+    assert colours.most_common(1)[0][1] > 0.45 * 4 * 48**2
 
 
 def test_orders_follow_the_seed_and_links_do_not(study_of, tmp_path):
@@ -77,7 +110,7 @@ def test_a_study_is_never_replaced_and_a_refused_one_leaves_nothing(study_of, tm
     study_of("regularity")
     with pytest.raises(ts.FileError, match="may hold answers"):
         study_of("regularity")
-    for changes in {"versions": []}, {"versions": [Degraded("x", "x", {})]}, {"repeats": 2}:
+    for changes in {"degradations": []}, {"degradations": "x"}, {"repeats": 2}:
         with pytest.raises(ts.OptionError):
             study_of("fidelity", **changes)
     assert study_of("fidelity", paths=[tmp_path / "none.png"]) is None

@@ -57,22 +57,22 @@ def pairs_of(
 
 
 def score_pairs(
-    pairs: Sequence[Pair | None], metrics: Sequence[str], batch: Batch
+    pairs: Sequence[Pair | None], plan: Plan, batch: Batch
 ) -> tuple[Values, list[Failure]]:
     """(metrics, rows) of scores, NaN where there is none. A pair listed twice is scored once."""
     distinct = list(dict.fromkeys(filter(None, pairs)))
     failures: list[Failure] = []
-    job = partial(_score, metrics=metrics)
+    job = partial(_score, plan=plan)
     scored: list[tuple[Pair, list[float]]] = batch.map(
         job, distinct, failures, path_of=itemgetter(1)
     )
     scores: dict[Pair | None, list[float]] = dict(scored)
-    nothing = [np.nan] * len(metrics)
+    nothing = [np.nan] * len(plan)
     return np.array([scores.get(pair, nothing) for pair in pairs]).T, failures
 
 
-def _score(pair: Pair, metrics: Sequence[str]) -> Partial[tuple[Pair, list[float]]]:
-    scored = score_pair(pair, {metric: {} for metric in metrics})
+def _score(pair: Pair, plan: Plan) -> Partial[tuple[Pair, list[float]]]:
+    scored = score_pair(pair, plan)
     found = scored.result[2] if scored.result else {}
-    scores = [found[metric].score if metric in found else np.nan for metric in metrics]
+    scores = [found[metric].score if metric in found else np.nan for metric in plan]
     return Partial((pair, scores), scored.failures)

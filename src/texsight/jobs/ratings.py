@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -11,12 +11,16 @@ from numpy.typing import NDArray
 
 from texsight.errors import OptionError
 from texsight.imaging.formats import FORMAT_OF_SUFFIX
-from texsight.quality import METRICS
+from texsight.report.agreement import Scores
 from texsight.tables.numbers import plain
-from texsight.tables.table import Table, listed, shown, words_of
+from texsight.tables.table import Table, listed, shown, spelling_of, words_of
 
 _OPINIONS = {"mos", "dmos", "opinion", "opinions", "rating", "ratings", "human", "subjective"}
 _NOT_OPINIONS = {"n", "num", "number", "count", "id", "std", "sd", "var", "ci", "pred", "predicted"}
+_HIGHER = {
+    "better": {"mos", "quality", "fidelity", "similarity"},
+    "worse": {"dmos", "accuracy", "damage", "difference", "diff", "distortion"},
+}
 _SIDES = {
     "reference": {"reference", "ref", "original", "source", "src", "exemplar"},
     "test": {"test", "distorted", "dist", "dis", "degraded", "synthesis", "synthesized", "output"},
@@ -26,48 +30,70 @@ _SAMPLE_ROWS = 50
 
 @dataclass(frozen=True, kw_only=True)
 class Columns:
-    """The columns to use, and the metrics to score pairs with. What is not given is looked for."""
-
-    opinion: str | None = None
-    scores: Sequence[str] = ()
-    metrics: Sequence[str] = ()
-    reference: str | None = None
-    test: str | None = None
-    by: str | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    """`Columns`, settled, under the names that they have in the table."""
+    """What each column is for, under the names that they have in the table."""
 
     opinion: str
     scores: list[str]
-    metrics: list[str]
     pair: tuple[str, str] | None
+    """Of the images, if they are to be scored."""
+    metric: str | None
+    """In a long table, that which says whose score each row holds."""
     by: str | None
+    pool: tuple[str, ...]
+    """Rows that agree in these are one item."""
 
 
-def plan_of(table: Table, asked: Columns) -> Plan:
+def columns_of(
+    table: Table,
+    *,
+    opinion: str | None,
+    scores: Sequence[str],
+    reference: str | None,
+    test: str | None,
+    by: str | None,
+    pool: str | None,
+    needs_pairs: bool,
+) -> Columns:
     """Choose a column unasked only where no other could be meant."""
-    by = None if asked.by is None else table.find(asked.by)
-    scores = list(dict.fromkeys(map(table.find, asked.scores)))
-    pair, metrics = None, list(dict.fromkeys(asked.metrics))
-    if metrics or asked.reference or asked.test or (not scores and _lists_pairs(table)):
-        pair = _side(table, "reference", asked.reference), _side(table, "test", asked.test)
-        metrics = metrics or [METRICS.default]
-    numeric = [name for name in table.names if name not in (by, *scores) and table.is_numeric(name)]
-    if asked.opinion is None:
-        opinion = _opinion(table, numeric, may_be_score=bool(pair or scores))
-    else:
-        opinion = table.find(asked.opinion)
-    if not scores and not metrics:
-        scores = [name for name in numeric if name != opinion]
+    opinion, by, pool = (None if name is None else table.find(name) for name in (opinion, by, pool))
+    scores, pool = (
+        list(dict.fromkeys(map(table.find, scores))),
+        pool or column_called(table, "pool"),
+    )
+    metric, score = column_called(table, "metric"), column_called(table, "score")
+    if metric is None or table.is_numeric(metric) or (score in (None, opinion) and not scores):
+        metric = score = None
+    pair = None
+    if needs_pairs or reference or test or (not scores and not score and _lists_pairs(table)):
+        pair = _side(table, "reference", reference), _side(table, "test", test)
+    taken = by, pool, score, *scores
+    numeric = [name for name in table.names if name not in taken and table.is_numeric(name)]
+    opinion = opinion or _opinion(table, numeric, may_be_score=bool(pair or scores))
+    if not (scores or pair):
+        scores = [score] if score else [name for name in numeric if name != opinion]
         if not scores:
             raise OptionError(
                 f"{table.path} has neither scores nor pairs of images beside {shown(opinion)}; "
                 f"pass --score, or --reference and --test, from {listed(table.names)}"
             )
-    return Plan(opinion=opinion, scores=scores, metrics=metrics, pair=pair, by=by)
+    return Columns(
+        opinion=opinion,
+        scores=scores,
+        pair=pair,
+        metric=metric,
+        by=None if by == metric else by,
+        pool=(pool,) if pool else pair if metric and pair else (),
+    )
+
+
+def column_called(table: Table, word: str) -> str | None:
+    return next((name for name in table.names if spelling_of(name) == spelling_of(word)), None)
+
+
+def higher_of(opinion: str) -> str | None:
+    """Whether a higher opinion is "better" or "worse", if its column's name says so."""
+    found = [higher for higher, words in _HIGHER.items() if words & {*words_of(opinion)}]
+    return found[0] if len(found) == 1 else None
 
 
 def _opinion(table: Table, numeric: list[str], *, may_be_score: bool) -> str:
@@ -78,6 +104,7 @@ def _opinion(table: Table, numeric: list[str], *, may_be_score: bool) -> str:
         for name, each in words.items()
         if (each & _OPINIONS and not each & _NOT_OPINIONS) or (may_be_score and each == {"score"})
     ]
+    named = named or [name for name, each in words.items() if each == {"accuracy"}]
     if len(named) == 1:
         return named[0]
     if not numeric:
@@ -119,6 +146,25 @@ def _image_columns(table: Table, side: str) -> list[str]:
     ]
 
 
+def scores_in(table: Table, columns: Columns) -> Iterator[Scores]:
+    """Each column of scores; in a long table, each metric's rows of it."""
+    for name in columns.scores:
+        values = table.numbers(name)
+        if columns.metric is None:
+            yield Scores(name, None, values)
+            continue
+        way = column_called(table, "higher_is_better") if spelling_of(name) == "score" else None
+        ways = table.numbers(way, truths=True) if way else np.full(len(values), np.nan)
+        for metric, rows in groups_of(table, columns.metric).items():
+            own, stated = np.full(len(values), np.nan), {*ways[rows]} & {0, 1}
+            own[rows] = values[rows]
+            yield Scores(
+                metric if len(columns.scores) == 1 else f"{metric} {name}",
+                bool(stated.pop()) if len(stated) == 1 else None,
+                own,
+            )
+
+
 def groups_of(table: Table, by: str) -> dict[str, NDArray[np.intp]]:
     """The rows of each value of a column, in order of first appearance. Empty cells have none."""
     members = defaultdict(list)
@@ -126,6 +172,15 @@ def groups_of(table: Table, by: str) -> dict[str, NDArray[np.intp]]:
         if cell:
             members[unicodedata.normalize("NFC", cell)].append(index)
     return {name: np.array(indices) for name, indices in members.items()}
+
+
+def pools_of(table: Table, columns: Sequence[str]) -> NDArray[np.intp] | None:
+    """A number for each row's item. A row with an empty cell is an item by itself."""
+    if not columns:
+        return None
+    firsts: dict[tuple[str, ...], int] = {}
+    keys = enumerate(zip(*map(table.texts, columns), strict=True))
+    return np.array([firsts.setdefault(key, row) if all(key) else row for row, key in keys])
 
 
 def look_alikes(groups: Sequence[str]) -> list[list[str]]:

@@ -22,6 +22,7 @@ def page_of(agreement: Agreement) -> bytes:
         "evaluation.html",
         table=table.path.name,
         opinion=agreement.opinion,
+        higher=agreement.higher_opinion,
         by=agreement.by,
         lines=[record | {"cells": brief(record)} for record in agreement.records],
         plots=[

@@ -22,6 +22,8 @@ _ROLES = {
     "score": "score rating opinion vote grade value answer response",
     "correct": "correct iscorrect accuracy",
     "chance": "chance",
+    "scale_min": "scalemin",
+    "scale_max": "scalemax",
     "question": "question",
     "source": "source content src material",
     "condition": "condition hrc method filter distortion",
@@ -51,8 +53,8 @@ _OTHER = {
 _LIKE_AN_OBSERVER = re.compile(r"(s|p|o|u|subj|obs|observer|subject|participant|user|rater)?\d+")
 
 
-def collected(table: Table, reference: str | None, chance: float | None) -> Responses:
-    """`reference` is a part of the names of the stimuli that are their sources' originals."""
+def collected(table: Table, originals: str | None, chance: float | None) -> Responses:
+    """`originals` is a part of the names of the stimuli that are their sources' originals."""
     roles, notes = _roles_of(table), list(table.notes)
     rows = pd.DataFrame(
         {role: _texts(table, roles[role]) for role in _DETAILS if role in roles},
@@ -74,13 +76,16 @@ def collected(table: Table, reference: str | None, chance: float | None) -> Resp
         rows.drop_duplicates("stimulus").to_dict("records") if "stimulus" in rows else ()
     ):
         if details["stimulus"] in items:
-            items[details["stimulus"]] = _item(table.path, details, reference)
-    if reference is not None and not any(e.is_reference and e.source for e in items.values()):
+            items[details["stimulus"]] = _item(table.path, details, originals)
+    if originals is not None and not any(e.is_reference and e.source for e in items.values()):
         raise OptionError(
-            f"no stimulus with {reference!r} in its name has a source; {table.path} needs such "
+            f"no stimulus with {originals!r} in its name has a source; {table.path} needs such "
             'names, and a column "source" or "content"'
         )
-    return Responses(table.path.name, answers, items, chance, notes)
+    ends = [table.numbers(roles[role]) for role in ("scale_min", "scale_max") if role in roles]
+    known = np.concatenate([answers.score, *ends])
+    scale = float(np.nanmin(known)), float(np.nanmax(known))
+    return Responses(table.path.name, answers, items, chance, scale, notes)
 
 
 def _texts(table: Table, name: str) -> Cells:
@@ -189,7 +194,7 @@ def _check_one_scale(table: Table, columns: list[str], scores: Values) -> None:
         )
 
 
-def _item(path: Path, details: dict[str, str], reference: str | None) -> Item:
+def _item(path: Path, details: dict[str, str], originals: str | None) -> Item:
     files = (PureWindowsPath(details.get(role, "")) for role in ("reference", "test"))
     first, second = (
         path.parent / e.as_posix() if e.suffix.lower() in FORMAT_OF_SUFFIX else None for e in files
@@ -198,7 +203,7 @@ def _item(path: Path, details: dict[str, str], reference: str | None) -> Item:
     is_marked = (
         details.get("is_reference", "").lower() in ("1", "true") or condition.lower() == REFERENCE
     )
-    is_reference = is_marked if reference is None else reference in details["stimulus"]
+    is_reference = is_marked if originals is None else originals in details["stimulus"]
     is_there = second is not None and (first is not None or second.is_file())
     images = (first, second) if is_there else (None, None)
     return Item(

@@ -120,6 +120,7 @@ class Study:
             rows = connection.execute("SELECT * FROM stimuli ORDER BY id").fetchall()
         self.design = DESIGNS[self.kind]
         self.stimuli = {row[0]: Stimulus._make([*row[:-1], json.loads(row[-1])]) for row in rows}
+        self.practice = sum(each.is_practice for each in self.stimuli.values())
 
     def invite(self, count: int) -> list[Observer]:
         """New observers, each with a seeded order of their own."""

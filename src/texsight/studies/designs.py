@@ -94,6 +94,7 @@ DESIGNS = {
     ),
 }
 
+PRACTICE = 3
 OBSERVERS = 15
 BREAK_EVERY = 50
 

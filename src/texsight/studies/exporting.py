@@ -8,7 +8,7 @@ from texsight.imaging.outputs import check_outputs, make_folder, write_errors, w
 from texsight.imaging.reading import open_image
 from texsight.studies.designs import TABLES
 from texsight.studies.responses import Responses
-from texsight.studies.results import Results
+from texsight.studies.results import StudyResults
 from texsight.tables.writing import csv_bytes
 
 _FILES = [f"{name}.csv" for name in ("ratings", "answers", *TABLES)]
@@ -25,7 +25,7 @@ def check_export(
     )
 
 
-def export(folder: Path, results: Results) -> None:
+def write_export(folder: Path, results: StudyResults) -> None:
     """Observers appear by their pseudonyms; their links do not."""
     responses, places = results.responses, _places(results.responses)
     make_folder(folder / "images" if places else folder)
@@ -39,19 +39,24 @@ def export(folder: Path, results: Results) -> None:
         found = {role: places[path] for role, path in images.items() if path}
         return {"stimulus": name, "source": item.source, "condition": item.condition} | found
 
+    cells = {(e["source"], e["condition"]): e for e in results.tables.get("cells", ())}
+
     def rating(record: Record) -> Record:
         """Nothing numeric but the opinion, and for single images each method's score."""
-        name = record["stimulus"]
+        name, cell = record["stimulus"], (record["source"], record["condition"])
+        row = about(name) | ({"pool": " ".join(cell)} if cells else {})
+        row[results.opinion] = cells.get(cell, record)[results.opinion]
         scores = {} if responses.items[name].reference else results.scores
-        opinion = {"mos" if results.opinion == "mos" else "opinion": record[results.opinion]}
-        return about(name) | opinion | {metric: own.get(name) for metric, own in scores.items()}
+        return row | {metric: own.get(name) for metric, own in scores.items()}
 
     answers = responses.answers.rename(
         columns={} if responses.chance is None else {"score": "correct"}
     )
     if responses.chance is not None:
         answers["chance"] = responses.chance
-    elif any(each.is_reference for each in responses.items.values()):
+    else:
+        answers["scale_min"], answers["scale_max"] = responses.scale
+    if any(each.is_reference for each in responses.items.values()):
         answers["is_reference"] = [int(responses.items[e].is_reference) for e in answers.stimulus]
     rows = answers.astype(object).where(answers.notna(), None).to_dict("records")
     rated = (e for e in results.main_stimuli if not responses.items[e["stimulus"]].is_reference)

@@ -3,61 +3,98 @@
 import os
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import count
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from texsight.batch.catalogue import Catalogue
+from texsight.batch.inputs import Paths, as_paths
 from texsight.batch.mirroring import Mirror
-from texsight.batch.outcomes import Failure
-from texsight.batch.running import Batch
+from texsight.batch.outcomes import Failure, Record, Survey
+from texsight.batch.running import Batch, Running
 from texsight.errors import FileError, OptionError
 from texsight.imaging.entry import as_image
-from texsight.imaging.outputs import draft_folder, make_folder, write_errors
+from texsight.imaging.outputs import FilePath, draft_folder, make_folder, write_errors
 from texsight.imaging.writing import write_image
-from texsight.jobs.degrade import check_step
-from texsight.options import check_choice, check_whole
+from texsight.options import Choices, check_choice, check_whole
 from texsight.studies import database
+from texsight.studies.cubes import KEY_FILE, Cubes, cubes_in
 from texsight.studies.database import Stimulus, Study, image_path
-from texsight.studies.designs import DESIGNS, REFERENCE
-from texsight.studies.drafts import KEY_FILE, Cubes, Draft, cubes_in, drafts_of, practice_of
-from texsight.studies.versions import Brought, Degraded, Synthesized, Version
-from texsight.synthesis import SYNTHESIZERS
+from texsight.studies.designs import BREAK_EVERY, DESIGNS, OBSERVERS, PRACTICE
+from texsight.studies.drafts import Draft, Subject, drafts_of, practice_of
+from texsight.studies.pictures import Size
+from texsight.studies.versions import Brought, Shelf, Synthesized, Version, versions_of
 
 
 class _Task(NamedTuple):
     file: Path
-    source: str
-    versions: list[Version]
-    odds: list[list[int]]
+    subject: Subject
     first_id: int
 
 
+class _Stored(NamedTuple):
+    stimulus: Stimulus
+    size: Size
+    """Of one of its pictures."""
+
+
 def new_study(
-    kind: str,
-    paths: Sequence[str],
-    output: Path,
+    design: str,
+    paths: Paths,
+    output: FilePath,
     *,
-    versions: Sequence[Version],
-    size_px: int | None,
-    repeats: int,
-    observers: int,
-    break_every: int,
-    seed: int,
-    batch: Batch,
-) -> tuple[Study | None, list[Failure]]:
-    """The folder is made whole or not at all. A bad texture is listed and left out."""
-    check_choice("the design", kind, list(DESIGNS))
-    size_px = DESIGNS[kind].size_px if size_px is None else size_px
+    degradations: Choices = (),
+    synthesizers: Choices = (),
+    results: Paths = (),
+    size_px: int | None = None,
+    repeats: int = 1,
+    observers: int = OBSERVERS,
+    break_every: int = BREAK_EVERY,
+    seed: int = 0,
+    **running: Unpack[Running],
+) -> Survey:
+    """Make a study for `texsight study serve`, giving a record for each trial but the practice.
+
+    A bad texture is listed and left out. The folder is made whole or, without a trial, not at all.
+
+    Parameters
+    ----------
+    design
+        ``"regularity"``, ``"fidelity"`` or ``"oddity"``.
+    paths
+        Textures and their folders; or, for oddity, the folder of `btf experiment`.
+    output
+        A new folder. A study is never replaced.
+    degradations, synthesizers
+        A name, or a list of names and (name, options) pairs. Each is a condition.
+    results
+        Folders, each a condition, of images that are called like their originals. Several of one
+        original, such as `wall.seed1.png` and `wall.seed2.png`, are a repeat each.
+    size_px
+        The most that a picture shows of each side of a texture: 512, or 400 for oddity.
+    repeats
+        Oddity trials for each texture and condition, each with other crops and another seed.
+    observers
+        How many links to make.
+    break_every
+        Trials between breaks.
+    seed
+        Of the observers' orders, the odd quadrants, the crops, and the syntheses and noise.
+    """
+    check_choice("the design", design, list(DESIGNS))
+    size_px = DESIGNS[design].size_px if size_px is None else size_px
     check_whole("size_px", size_px, 32, 2048)
-    check_whole("repeats", repeats, 1, 100 if kind == "oddity" else 1)
     check_whole("observers", observers, 0, database.MAX_OBSERVERS)
     check_whole("break_every", break_every, 1, 10**6)
     check_whole("seed", seed, 0, 2**32)
-    has_cubes = kind == "oddity" and len(paths) == 1 and Path(paths[0], KEY_FILE).is_file()
-    _check_versions(versions, needed=kind != "regularity" and not has_cubes)
+    batch, named, output = Batch(**running), as_paths(paths), Path(output)
+    has_cubes = design == "oddity" and len(named) == 1 and (named[0] / KEY_FILE).is_file()
+    check_whole("repeats", repeats, 1, 100 if design == "oddity" and not has_cubes else 1)
+    versions = versions_of(degradations, synthesizers, results)
+    if bool(versions) == (design == "regularity" or has_cubes):
+        wants = "takes no" if versions else "needs"
+        raise OptionError(f"this study {wants} --degradation, --synthesizer or --results")
     if os.path.lexists(output) and (not output.is_dir() or any(output.iterdir())):
         raise FileError(
             f"cannot write {output}: it exists, and may hold answers; name a new folder"
@@ -68,102 +105,76 @@ def new_study(
     with write_errors(output), draft_folder(output.absolute().parent) as scratch:
         folder = Path(scratch, "study")
         make_folder(folder / "stimuli")
-        practice = _stored(folder, practice_of(kind, size_px), 1, is_practice=True)
-        first_id = len(practice) + 1
         if has_cubes:
-            cubes = list(enumerate(cubes_in(Path(paths[0])), first_id))
-            copy = partial(_copy, folder=folder)
-            made = batch.map(copy, cubes, failures, path_of=lambda each: each[1].file)
+            cubes = [(each, n) for n, each in enumerate(cubes_in(named[0]), PRACTICE + 1)]
+            made = batch.map(partial(_copy, folder=folder), cubes, failures)
         else:
-            tasks = _tasks(paths, output, versions, repeats, seed, first_id, failures)
-            job = partial(_make, kind=kind, folder=folder, size_px=size_px, seed=seed)
+            tasks = _tasks(_sources(named, output, versions, failures), repeats, seed)
+            job = partial(_make, design=design, folder=folder, size_px=size_px, seed=seed)
             is_slow = any(isinstance(each, Synthesized) for each in versions)
             made = batch.map(job, tasks, failures, slow=is_slow)
-        trials = [each for own in made for each in own]
-        if not trials:
-            return None, failures
-        database.create(folder, kind, practice + trials, seed, break_every)
-        Study(folder).invite(observers)
-        folder.replace(output.resolve())
-    return Study(output), failures
+        if trials := [each for own in made for each in own]:
+            height, width = (min(size_px, max(each.size[n] for each in trials)) for n in (0, 1))
+            practice = _stored(folder, practice_of(design, (height, width)), 1, is_practice=True)
+            stimuli = [each.stimulus for each in practice + trials]
+            database.create(folder, design, stimuli, seed, break_every)
+            Study(folder).invite(observers)
+            folder.replace(output.resolve())
+    records = [_record(output, *each) for each in trials]
+    batch.tell(records)
+    return Survey(records, failures)
 
 
-def _check_versions(versions: Sequence[Version], *, needed: bool) -> None:
-    if needed != bool(versions):
-        options = "--degradation, --synthesizer or --results"
-        raise OptionError(
-            f"this study needs {options}" if needed else f"this study takes no {options}"
-        )
-    names = [REFERENCE, *(each.condition for each in versions)]
-    for each in versions:
-        if names.count(each.condition) > 1:
-            raise OptionError(f"two conditions are called {each.condition!r}; rename or drop one")
-        if isinstance(each, Synthesized):
-            SYNTHESIZERS.check(each.condition)
-        elif isinstance(each, Degraded):
-            check_step((each.name, each.options))
-        elif not each.path.is_dir():
-            raise FileError(
-                f"{each.path} is no folder; name one of results, called like their sources"
-            )
-
-
-def _tasks(
-    paths: Sequence[str],
-    output: Path,
-    versions: Sequence[Version],
-    repeats: int,
-    seed: int,
-    first_id: int,
-    failures: list[Failure],
-) -> list[_Task]:
-    """Each quadrant is the odd one equally often."""
+def _sources(
+    paths: list[Path], output: Path, versions: Sequence[Version], failures: list[Failure]
+) -> list[tuple[Path, str, list[Version]]]:
+    """Each texture's file, name and versions, if it has a result in every folder of them."""
     mirror = Mirror(paths, output)
     failures += mirror.failures
-    brought = {
-        each: Catalogue([each.path], failures) for each in versions if isinstance(each, Brought)
-    }
-    sources = {
-        file: source
-        for file, source in mirror.stems.items()
-        if not any(file.resolve().is_relative_to(each.path.resolve()) for each in brought)
-    }
-    trials, random = len(versions) * repeats, np.random.default_rng(seed)
-    odds = random.permutation((np.arange(len(sources) * trials) + random.integers(4)) % 4 + 1)
-    ids, tasks = count(first_id, trials + 1), []
-    for (file, source), own in zip(
-        sources.items(), odds.reshape(len(sources), len(versions), repeats), strict=True
-    ):
-        found = {
-            each: images.image_of(f"{source.removesuffix(file.suffix)}{file.suffix}", file)
-            for each, images in brought.items()
-        }
-        if lacking := [each.path for each, path in found.items() if path is None]:
+    shelves = {e.folder: Shelf(e.folder, failures) for e in versions if isinstance(e, Brought)}
+    sources = []
+    for file, source in mirror.stems.items():
+        if any(file.resolve().is_relative_to(folder.resolve()) for folder in shelves):
+            continue
+        found = {folder: shelf.results_of(source, file) for folder, shelf in shelves.items()}
+        if lacking := [folder for folder, files in found.items() if not files]:
             failures.append(Failure(file, f"{file}: {lacking[0]} has no result of that name"))
             continue
-        chosen = [
-            Brought(e.condition, found[e] or file) if isinstance(e, Brought) else e
-            for e in versions
-        ]
-        tasks.append(_Task(file, source, chosen, own.tolist(), next(ids)))
+        own = [e._replace(files=found[e.folder]) if isinstance(e, Brought) else e for e in versions]
+        sources.append((file, source, own))
+    return sources
+
+
+def _tasks(sources: list[tuple[Path, str, list[Version]]], repeats: int, seed: int) -> list[_Task]:
+    """A texture has as many trials in each condition, and each quadrant is odd equally often."""
+    counts = [
+        max([repeats, *(len(each.files) for each in versions if isinstance(each, Brought))])
+        for *_, versions in sources
+    ]
+    total = sum(count * len(each[2]) for count, each in zip(counts, sources, strict=True))
+    random = np.random.default_rng(seed)
+    quadrants = iter(random.permutation((np.arange(total) + random.integers(4)) % 4 + 1).tolist())
+    tasks, first_id = [], PRACTICE + 1
+    for (file, source, versions), count in zip(sources, counts, strict=True):
+        odds = [list(islice(quadrants, count)) for _ in versions]
+        tasks.append(_Task(file, Subject(source, versions, odds), first_id))
+        first_id += count * len(versions) + 1
     return tasks
 
 
-def _make(task: _Task, kind: str, folder: Path, size_px: int, seed: int) -> list[Stimulus]:
-    drafts = drafts_of(
-        kind, task.source, as_image(task.file), task.versions, task.odds, size_px, seed
-    )
+def _make(task: _Task, design: str, folder: Path, size_px: int, seed: int) -> list[_Stored]:
+    drafts = drafts_of(design, as_image(task.file), task.subject, (size_px, size_px), seed)
     return _stored(folder, drafts, task.first_id)
 
 
-def _copy(task: tuple[int, Cubes], folder: Path) -> list[Stimulus]:
-    return _stored(folder, [task[1].draft()], task[0])
+def _copy(task: tuple[Cubes, int], folder: Path) -> list[_Stored]:
+    return _stored(folder, [task[0].draft()], task[1])
 
 
 def _stored(
     folder: Path, drafts: Iterable[Draft], first_id: int, *, is_practice: bool = False
-) -> list[Stimulus]:
-    stimuli = []
+) -> list[_Stored]:
+    stored = []
     for number, draft in enumerate(drafts, first_id):
         for part, picture in draft.parts.items():
             write_image(image_path(folder, number, part), picture)
@@ -171,9 +182,22 @@ def _stored(
         name, source, condition = (
             each.encode(errors="backslashreplace").decode() for each in draft[:3]
         )
-        stimuli.append(
-            Stimulus(
-                number, name, source, condition, is_practice, draft.odd, height, width, draft.scores
-            )
+        stimulus = Stimulus(
+            number, name, source, condition, is_practice, draft.odd, height, width, draft.scores
         )
-    return stimuli
+        one = draft.parts.get("test", draft.parts["shown"])
+        stored.append(_Stored(stimulus, (len(one), one.shape[1])))
+    return stored
+
+
+def _record(output: Path, stimulus: Stimulus, size: Size) -> Record:
+    return {
+        "stimulus": stimulus.name,
+        "source": stimulus.source,
+        "condition": stimulus.condition,
+        "output": str(image_path(output, stimulus.id)),
+        "width": stimulus.width,
+        "height": stimulus.height,
+        "picture_width": size[1],
+        "picture_height": size[0],
+    }

@@ -1,90 +1,86 @@
-"""Every metric on a study's stimuli, and how well each agrees with the answers."""
+"""Every metric on a study's stimuli."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from texsight.batch.outcomes import Failure, Record
+from texsight.batch.outcomes import Failure
 from texsight.batch.pairs import Pair
 from texsight.batch.running import Batch
+from texsight.errors import OptionError
 from texsight.imaging.entry import as_image
-from texsight.jobs.pairs import score_pairs
+from texsight.jobs.compare import planned
+from texsight.jobs.pairs import Plan, score_pairs
 from texsight.quality import METRICS
-from texsight.statistics.correlation import MIN_COUNT, pearson
-from texsight.statistics.evaluation import Evaluation, evaluate
 from texsight.structure import GRANULARITY_METHODS, REGULARITY_METHODS
 from texsight.structure.measures import granularity, regularity
 from texsight.studies.responses import Item
+from texsight.tables.table import listed
 
-Scores = dict[str, dict[str, float]]
+Measured = dict[str, dict[str, float]]
 """By metric, and then by stimulus."""
 
-_FIGURES = "plcc", "srocc", "rmse", "mae", "plcc_p", "srocc_p"
+_REGULARITIES = {f"regularity {e}": partial(regularity, method=e) for e in REGULARITY_METHODS}
+_GRANULARITIES = {f"granularity {e}": partial(granularity, method=e) for e in GRANULARITY_METHODS}
+_OF_ONE_IMAGE = _REGULARITIES | _GRANULARITIES
 
 
 def scores_of(
-    items: Mapping[str, Item], metrics: Sequence[str], batch: Batch, failures: list[Failure]
-) -> Scores:
-    """Originals that were rated against themselves are left out: every metric gets those right."""
-    scores: Scores = defaultdict(dict)
+    items: Mapping[str, Item],
+    metrics: Sequence[str] | None,
+    options: Mapping[str, Any],
+    batch: Batch,
+    failures: list[Failure],
+) -> Measured:
+    """Originals that were rated against themselves are left out: every metric gets those right.
+
+    A metric of texsight's is always scored anew, even if a distance came under its name.
+    """
     pairs = {
-        n: Pair(e.reference, e.test)
-        for n, e in items.items()
-        if e.reference and e.test and not e.is_reference
+        name: Pair(each.reference, each.test)
+        for name, each in items.items()
+        if each.reference and each.test and not each.is_reference
     }
-    if pairs and metrics:
-        found, missed = score_pairs(list(pairs.values()), metrics, batch)
+    singles = [(e.test, name) for name, e in items.items() if e.test and not e.reference]
+    brought = {m: None for each in items.values() for m in each.scores if m not in METRICS}
+    known = [*(METRICS if pairs else ()), *(_OF_ONE_IMAGE if singles else ()), *brought]
+    scores: Measured = {metric: {} for metric in (known if metrics is None else metrics)}
+    for metric in (each for each in scores if each not in known):
+        choices = f"choose from {listed(known, len(known))}" if known else "they have no images"
+        raise OptionError(f"there is no metric {metric!r} for these stimuli; {choices}")
+
+    if plan := _plan(pairs, [each for each in scores if each in METRICS], options):
+        found, missed = score_pairs(list(pairs.values()), plan, batch)
         failures += missed
-        for metric, values in zip(metrics, found.tolist(), strict=True):
+        for metric, values in zip(plan, found.tolist(), strict=True):
             scores[metric] = {n: v for n, v in zip(pairs, values, strict=True) if np.isfinite(v)}
-    singles = [
-        (name, each.test) for name, each in items.items() if each.test and not each.reference
-    ]
-    measured = batch.map(_measured, singles, failures, path_of=lambda each: each[1])
-    brought = [(name, each.scores) for name, each in items.items()]
-    for name, own in [*measured, *brought]:
-        for metric, value in own.items():
-            if metric not in metrics:
-                scores[metric][name] = value
-    return dict(scores)
+    rest = [(name, each.scores) for name, each in items.items()]
+    if methods := [each for each in scores if each in _OF_ONE_IMAGE]:
+        rest += batch.map(partial(_measured, methods=methods), singles, failures)
+    for name, own in rest:
+        for metric in own.keys() & (scores.keys() - plan.keys()):
+            scores[metric][name] = own[metric]
+    return scores
 
 
-def _measured(task: tuple[str, Path]) -> tuple[str, Mapping[str, float]]:
-    image = as_image(task[1])
-    found = {f"regularity {name}": regularity(image, name).score for name in REGULARITY_METHODS}
-    return task[0], found | {
-        f"granularity {name}": granularity(image, name).score for name in GRANULARITY_METHODS
-    }
-
-
-def agreements(
-    scores: Scores, opinion: str, cells: Sequence[tuple[Sequence[str], float]]
-) -> list[tuple[Record, Evaluation]]:
-    """The best first. A cell is some stimuli, whose scores are averaged, and what people said."""
-    found = []
-    for metric, own in scores.items():
-        known = [([own[name] for name in names if name in own], value) for names, value in cells]
-        points = np.array([(np.mean(values), value) for values, value in known if values])
-        if len(points) >= MIN_COUNT:
-            result = evaluate(points[:, 0], points[:, 1])
-            record = {
-                "metric": metric,
-                "against": opinion,
-                "count": len(points),
-                "pearson": pearson(*points.T),
-            }
-            record["way"] = _way(metric, opinion, result.srocc)
-            found.append((record | {name: getattr(result, name) for name in _FIGURES}, result))
-    return sorted(found, key=lambda e: abs(e[1].srocc) * (1 if e[0]["way"] == "wrong" else -1))
-
-
-def _way(metric: str, opinion: str, correlation: float) -> str | None:
-    """A strong correlation is no merit if the metric prefers what people do not."""
-    if metric.startswith("granularity") or not correlation:
-        return None
-    should_rise = True  # Regularity with its rating, and a descriptor's response with accuracy.
+def higher_is_better(metric: str) -> bool | None:
+    """Regularity goes with its rating, and granularity has no such way."""
     if metric in METRICS:
-        should_rise = METRICS[metric].higher_is_better != (opinion == "accuracy")
-    return "right" if should_rise == (correlation > 0) else "wrong"
+        return METRICS[metric].higher_is_better
+    return None if metric in _GRANULARITIES else metric in _REGULARITIES
+
+
+def _plan(pairs: Mapping[str, Pair], metrics: list[str], options: Mapping[str, Any]) -> Plan:
+    if not options:
+        return {metric: {} for metric in metrics}
+    if not metrics:
+        raise OptionError(f"no metric is left to take the option {next(iter(options))!r}; drop it")
+    return planned(next(iter(pairs.values())).reference, metrics, options, needs_map=False)[0]
+
+
+def _measured(task: tuple[Path, str], methods: list[str]) -> tuple[str, Mapping[str, float]]:
+    image = as_image(task[0])
+    return task[1], {name: _OF_ONE_IMAGE[name](image).score for name in methods}

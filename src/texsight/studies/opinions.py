@@ -77,8 +77,9 @@ def mean_opinions(responses: Responses, answers: pd.DataFrame) -> list[Record]:
     for (name, question), rows in sorted(groups.items(), key=lambda each: order[each[0][0]]):
         item = responses.items[name]
         record = {"stimulus": name, "source": item.source, "condition": item.condition}
-        record |= {"question": question, "count": len(rows), **_named("mos", scores[rows])}
-        records.append(record | ({} if losses is None else _named("dmos", losses[rows])))
+        record |= {"question": question, "count": len(rows)}
+        own = None if losses is None else losses[rows]
+        records.append(record | _means(scores[rows], own, responses.scale))
     return records
 
 
@@ -94,10 +95,8 @@ def condition_opinions(responses: Responses, answers: pd.DataFrame) -> list[Reco
     ):
         means = own.groupby("observer")
         record = {"condition": condition, "question": question, "count": len(own)}
-        record |= _named("mos", means.score.mean().to_numpy())
-        records.append(
-            record | ({} if losses is None else _named("dmos", means.loss.mean().to_numpy()))
-        )
+        lost = None if losses is None else means.loss.mean().to_numpy()
+        records.append(record | _means(means.score.mean().to_numpy(), lost, responses.scale))
     return records
 
 
@@ -111,6 +110,15 @@ def _losses(responses: Responses, answers: pd.DataFrame) -> Values | None:
     return np.asarray(originals.groupby(groups).transform("mean") - answers.score)
 
 
-def _named(name: str, values: Values) -> Record:
-    found = mean_interval(values[np.isfinite(values)])
-    return dict(zip((name, f"{name}_low", f"{name}_high"), found, strict=True))
+def _means(scores: Values, losses: Values | None, scale: tuple[float, float]) -> Record:
+    span = scale[1] - scale[0]
+    return _named("mos", scores, *scale) | (
+        {} if losses is None else _named("dmos", losses, -span, span)
+    )
+
+
+def _named(name: str, values: Values, low: float, high: float) -> Record:
+    """An interval ends where the scale does."""
+    mean, *ends = mean_interval(values[np.isfinite(values)])
+    below, above = (end if end is None else float(min(max(end, low), high)) for end in ends)
+    return {name: mean, f"{name}_low": below, f"{name}_high": above}

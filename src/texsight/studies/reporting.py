@@ -14,7 +14,7 @@ from texsight.statistics.correlation import Values
 from texsight.statistics.plots import draw_curve, draw_points, plotting, saved
 from texsight.studies.designs import TABLES
 from texsight.studies.looking import MEASURES
-from texsight.studies.results import Results
+from texsight.studies.results import StudyResults
 from texsight.studies.wording import WORDS, brief
 
 _MOST_ROWS = 2000
@@ -23,7 +23,7 @@ _MOST_PANELS = 20
 _ACROSS = 4
 
 
-def page_of(results: Results) -> bytes:
+def page_of(results: StudyResults) -> bytes:
     failed = [each.path for each in results.failures]
     with plotting():
         charts = {"conditions": _answers(results), "metrics": _scatters(results)}
@@ -48,15 +48,12 @@ def page_of(results: Results) -> bytes:
             if (records := results.tables.get(name))
         ],
         words=WORDS,
-        notes=[
-            note.rpartition("/")[2] if ", row " in note else note
-            for note in results.responses.notes
-        ],
+        notes=[note.rpartition("/")[2] if ", row " in note else note for note in results.notes],
         failures=failure_lines(results.failures, short_names(failed, failed)),
     )
 
 
-def _answers(results: Results) -> str:
+def _answers(results: StudyResults) -> str:
     """Bars by source and condition, with gaze beside them; or every stimulus in order."""
     cells = results.tables.get("cells") or results.main_stimuli
     sources, conditions = (
@@ -108,15 +105,14 @@ def _with_errors(records: Sequence[Record], name: str) -> tuple[Values, Values]:
     return value, np.abs([value - low, high - value])
 
 
-def _scatters(results: Results) -> str | None:
-    panels = list(zip(results.tables.get("metrics", ()), results.evaluations, strict=True))[
-        :_MOST_PANELS
-    ]
+def _scatters(results: StudyResults) -> str | None:
+    panels = results.agreements[:_MOST_PANELS]
     if not panels:
         return None
     down = math.ceil(len(panels) / _ACROSS)
     figure = Figure((3 * _ACROSS, 2.4 * down))
-    for index, (record, found) in enumerate(panels, 1):
+    for index, (_, found, record) in enumerate(panels, 1):
+        assert found is not None
         axes = figure.add_subplot(
             down, _ACROSS, index, xlabel=record["metric"], ylabel=record["against"]
         )

@@ -23,6 +23,7 @@ class Item(NamedTuple):
     test: Path | None = None
     """With no `reference`, the one image that was rated."""
     scores: Mapping[str, float] = {}
+    """Distances that came with it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,8 @@ class Responses:
     items: Mapping[str, Item]
     chance: float | None = None
     """Of guessing right. Ratings have none."""
+    scale: tuple[float, float] = 0, 1
+    """The lowest and the highest score."""
     notes: list[str] = field(default_factory=list)
 
 
@@ -79,4 +82,5 @@ def responses_of(study: Study) -> Responses:
         unfinished
     )
     chance = CHANCE if study.kind == "oddity" else None
-    return Responses(study.folder.resolve().name, pd.DataFrame(rows), items, chance, notes)
+    scale = (0, 1) if chance else (1, len(study.design.questions[0].choices))
+    return Responses(study.folder.resolve().name, pd.DataFrame(rows), items, chance, scale, notes)

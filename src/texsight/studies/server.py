@@ -92,7 +92,7 @@ def app_of(study: Study) -> FastAPI:
             "kind": study.kind,
             **asdict(study.design),
             "break_every": study.break_every,
-            "practice": sum(each.is_practice for each in shown),
+            "practice": study.practice,
             "height": max(each.height for each in shown),
             "width": max(each.width for each in shown),
             "pseudonym": observer.pseudonym,

@@ -1,22 +1,24 @@
 """The versions of a texture that a study shows beside it: degraded, synthesized or brought."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from texsight.imaging.appearance import appearance
+from texsight.batch.catalogue import Catalogue
+from texsight.batch.inputs import Paths, as_paths, find_images
+from texsight.batch.outcomes import Failure
+from texsight.errors import FileError, OptionError
+from texsight.families import Family
 from texsight.imaging.arrays import Image
-from texsight.imaging.drawing import Picture, as_picture
-from texsight.imaging.entry import as_image
+from texsight.jobs.degrade import check_step
+from texsight.options import Choices, as_choices, settings_of
+from texsight.quality import DEGRADATIONS
 from texsight.quality.degrading import degrade
-from texsight.statistics.correlation import pearson
+from texsight.studies.designs import REFERENCE
+from texsight.synthesis import SYNTHESIZERS
 
-Size = tuple[int, int]
-
-_GAP_PX = 24
-_GREY = 128
+_SEEDED = re.compile(r"\.seed(\d+)$")
 
 
 class Degraded(NamedTuple):
@@ -24,81 +26,77 @@ class Degraded(NamedTuple):
     name: str
     options: Mapping[str, Any]
 
+    @property
+    def is_random(self) -> bool:
+        return "seed" in settings_of(DEGRADATIONS[self.name], {}, self.name)
+
+    def of(self, image: Image, seed: int) -> Image:
+        """A seed among the options is added to `seed`."""
+        seeded = {"seed": self.options.get("seed", 0) + seed} if self.is_random else {}
+        return degrade(image, self.name, **{**self.options, **seeded})
+
 
 class Synthesized(NamedTuple):
     condition: str
-    """The method."""
+    name: str
+    options: Mapping[str, Any]
+
+    def of(self, exemplar: Image, seed: int) -> Image:
+        """Patches need twice the exemplar's size, or they give it back; statistics do not."""
+        from texsight.synthesis.synthesize import synthesize
+
+        size = (len(exemplar), exemplar.shape[1]) if self.name == "portilla" else None
+        return synthesize(exemplar, size, self.name, seed=seed, **self.options).image
 
 
 class Brought(NamedTuple):
     condition: str
-    path: Path
-    """A folder; or, once a source is chosen, its file there."""
+    folder: Path
+    files: tuple[Path, ...] = ()
+    """Once a source is chosen, its results there."""
 
 
 Version = Degraded | Synthesized | Brought
 
 
-def middle(image: Image, size: Size) -> Picture:
-    """At most `size` of it, opaque and in 8 bits, as a screen shows it."""
-    top, left = (max(0, own - wanted) // 2 for own, wanted in zip(image.shape, size, strict=False))
-    return as_picture(appearance(image[top : top + size[0], left : left + size[1]]))
+def versions_of(degradations: Choices, synthesizers: Choices, results: Paths) -> list[Version]:
+    """Checked, and each with a condition of its own."""
+    versions: list[Version] = []
+    for name, options in as_choices(degradations) if degradations else ():
+        check_step((name, options))
+        versions.append(Degraded(_condition(name, options, DEGRADATIONS), name, options))
+    for name, options in as_choices(synthesizers) if synthesizers else ():
+        versions.append(Synthesized(_condition(name, options, SYNTHESIZERS), name, options))
+    for folder in as_paths(results):
+        if not folder.is_dir():
+            raise FileError(
+                f"{folder} is no folder; name one of results, called like their sources"
+            )
+        versions.append(Brought(folder.resolve().name, folder))
+    names = [REFERENCE, *(each.condition for each in versions)]
+    for name in (each for each in names if names.count(each) > 1):
+        raise OptionError(f"two conditions are called {name!r}; rename or drop one")
+    return versions
 
 
-def pair_of(image: Image, version: Version, side_px: int, seed: int) -> tuple[Picture, Picture]:
-    """The middles of the original and of the version, at one size. Neither is ever scaled."""
-    if isinstance(version, Degraded):
-        changed = degrade(image, version.name, **version.options)
-    elif isinstance(version, Brought):
-        changed = as_image(version.path)
-    else:
-        from texsight.synthesis.synthesize import synthesize
-
-        changed = synthesize(
-            middle(image, (side_px, side_px)), method=version.condition, seed=seed
-        ).image
-    height, width = (min(side_px, image.shape[axis], changed.shape[axis]) for axis in (0, 1))
-    return middle(image, (height, width)), middle(changed, (height, width))
+def _condition(name: str, options: Mapping[str, Any], family: "Family[Any]") -> str:
+    """As the command takes it: the first option goes without its name."""
+    first = next(iter(settings_of(family[name], options, name)), None)
+    parts = [str(options[key]) for key in options if key == first]
+    parts += (f"{key}={value}" for key, value in options.items() if key != first)
+    return f"{name}:{','.join(parts)}" if parts else name
 
 
-def decoys_of(
-    image: Image, version: Version, side_px: int, seed: int
-) -> tuple[list[Picture], Picture]:
-    """The original for each of the four quadrants, and the odd one.
+class Shelf:
+    """A folder of results, called like their sources, or like `wall.seed1.png` if several."""
 
-    A synthesis would stand out among equal pictures however good it was, so it is shown among
-    different parts of the original. They change places, so that none continues its neighbour.
-    """
-    if not isinstance(version, Synthesized):
-        original, changed = pair_of(image, version, side_px, seed)
-        if isinstance(version, Degraded) or _is_aligned(original, changed):
-            return [original] * 4, changed
-    whole = middle(image, (2 * side_px, 2 * side_px))
-    parts = quarters(whole)[::-1]
-    changed = middle(
-        pair_of(whole, version, 2 * side_px, seed)[1], (len(parts[0]), parts[0].shape[1])
-    )
-    return [middle(part, (len(changed), changed.shape[1])) for part in parts], changed
+    def __init__(self, folder: Path, failures: list[Failure]) -> None:
+        files, unread = find_images(folder)
+        failures += unread
+        seeds = {found[0] for file in files if (found := _SEEDED.search(file.stem))}
+        self._endings = ["", *sorted(seeds, key=lambda ending: (len(ending), ending))]
+        self._catalogue = Catalogue([folder], [])
 
-
-def _is_aligned(original: Picture, changed: Picture) -> bool:
-    return (
-        pearson(*(each.sum(axis=2, dtype=np.float64).ravel() for each in (original, changed))) > 0.5
-    )
-
-
-def quarters(picture: Picture) -> list[Picture]:
-    height, width = picture.shape[0] // 2, picture.shape[1] // 2
-    return [picture[y : y + height, x : x + width] for y in (0, height) for x in (0, width)]
-
-
-def arranged(pictures: Sequence[Picture]) -> Picture:
-    """One, two side by side, or two by two, with neutral grey between them."""
-    height, width = (side + _GAP_PX for side in pictures[0].shape[:2])
-    rows, columns = -(-len(pictures) // 2), min(len(pictures), 2)
-    whole = np.full((rows * height - _GAP_PX, columns * width - _GAP_PX, 3), _GREY, np.uint8)
-    for index, picture in enumerate(pictures):
-        whole[index // 2 * height :, index % 2 * width :][: len(picture), : picture.shape[1]] = (
-            picture
-        )
-    return whole
+    def results_of(self, source: str, file: Path) -> tuple[Path, ...]:
+        names = (f"{source.removesuffix(file.suffix)}{end}{file.suffix}" for end in self._endings)
+        return tuple(filter(None, (self._catalogue.image_of(name, file) for name in names)))

@@ -1,23 +1,20 @@
 """The results' records as text for people, in a terminal or in the report."""
 
 from texsight.batch.outcomes import Record
+from texsight.report import agreement
 
 WORDS = {
     *("stimulus", "source", "condition", "question", "observer", "metric", "against", "measure"),
     *("way", "favourite", "verdict", "reason"),
 }
 
-_TITLES = {
-    **{name: name.upper() for name in ("mos", "dmos", "plcc", "srocc", "rmse", "mae")},
-    "count": "n",
-    "pearson": "R",
-    "plcc_p": "PLCC p",
-    "srocc_p": "SROCC p",
-}
+_TITLES = {"mos": "MOS", "dmos": "DMOS", "count": "n", "pearson": "R"}
 
 
 def brief(record: Record) -> dict[str, str]:
     """An interval follows its value."""
+    if "metric" in record:
+        return {"against": record["against"]} | agreement.brief(record)
     row = {}
     for name, value in record.items():
         if name.endswith("_low"):
@@ -36,14 +33,9 @@ def _title(name: str) -> str:
 def _cell(name: str, value: object) -> str:
     if not isinstance(value, float):
         return "-" if value is None or value == "" else str(value)
-    if name == "p" or name.endswith("_p"):
+    if name == "p":
         return "<.001" if value < 0.001 else f"{value:.3f}"
     if name in ("outlying", "favourite_share"):
         return f"{value:.1%}"
-    return (
-        f"{value:.0f}"
-        if name.endswith("_ms")
-        else f"{value:z.3f}"
-        if name in ("plcc", "srocc", "pearson")
-        else f"{value:z.2f}"
-    )
+    decimals = 0 if name.endswith("_ms") else 3 if name == "pearson" else 2
+    return f"{value:z.{decimals}f}"

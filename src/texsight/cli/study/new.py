@@ -1,14 +1,16 @@
 """``texsight study new``."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import texsight as ts
 from texsight.cli.options import Paths, Scheduler, Workers, choice_of, names_in
-from texsight.cli.terminal import progress_bar, say
+from texsight.cli.terminal import finish, progress_bar, say
 from texsight.quality import DEGRADATIONS
-from texsight.studies.designs import BREAK_EVERY, DESIGNS, OBSERVERS
+from texsight.studies.designs import BREAK_EVERY, DESIGNS, OBSERVERS, PRACTICE
 from texsight.synthesis import SYNTHESIZERS
 
 
@@ -32,7 +34,7 @@ def new(
         typer.Option(
             "--synthesizer",
             "-s",
-            metavar="NAME",
+            metavar="NAME[:OPTIONS]",
             help=f"A condition: any of {', '.join(SYNTHESIZERS)}. May be repeated.",
         ),
     ] = None,
@@ -43,16 +45,20 @@ def new(
         ),
     ] = None,
     size: Annotated[
-        int | None, typer.Option(metavar="PX", help="Of each texture's middle that shows.")
+        int | None, typer.Option(metavar="PX", help="The most that shows of a texture's side.")
     ] = None,
-    repeats: Annotated[int, typer.Option(metavar="N", help="Oddity trials for each version.")] = 1,
+    repeats: Annotated[
+        int, typer.Option(metavar="N", help="Oddity trials for each version, with other crops.")
+    ] = 1,
     observers: Annotated[
         int, typer.Option(metavar="N", help="How many links to make.")
     ] = OBSERVERS,
     break_every: Annotated[
         int, typer.Option(metavar="N", help="Trials between breaks.")
     ] = BREAK_EVERY,
-    seed: Annotated[int, typer.Option(metavar="N", help="Of the orders and the key.")] = 0,
+    seed: Annotated[
+        int, typer.Option(metavar="N", help="Of the orders, the key and the syntheses.")
+    ] = 0,
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -61,34 +67,35 @@ def new(
     Fidelity and oddity need at least one condition; oddity also takes the folder of `btf
     experiment`. A bad file is reported, the rest go on, and the exit status is 1.
     """
-    from texsight.batch.running import Batch
-    from texsight.studies.making import new_study
-    from texsight.studies.versions import Brought, Degraded, Synthesized, Version
-
-    versions: list[Version] = [
-        Degraded(text.strip(), *choice_of(text, DEGRADATIONS)) for text in degradations or []
+    methods = [
+        choice_of(name, SYNTHESIZERS)
+        for text in synthesizers or []
+        for name in ([text] if ":" in text else names_in([text]))
     ]
-    versions += map(Synthesized, names_in(synthesizers))
-    versions += (Brought(path.resolve().name, path) for path in results or [])
     with progress_bar("Making stimuli") as progress:
-        study, failures = new_study(
+        survey = ts.new_study(
             design,
             paths,
             output,
-            versions=versions,
+            degradations=[choice_of(text, DEGRADATIONS) for text in degradations or []],
+            synthesizers=methods,
+            results=results or (),
             size_px=size,
             repeats=repeats,
             observers=observers,
             break_every=break_every,
             seed=seed,
-            batch=Batch(workers, scheduler, progress),
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
         )
-    if study is None:
+    if not survey.records:
         say(f"No texture could be used; {output} is not written")
-    else:
-        shown = study.stimuli.values()
-        trials = sum(not each.is_practice for each in shown)
-        size_px = f"{max(each.width for each in shown)}x{max(each.height for each in shown)}"
-        say(f"Wrote {output}: {trials} trials of up to {size_px} px. Next: texsight study serve")
-    if failures or study is None:
         raise typer.Exit(1)
+    sizes = {(each["picture_width"], each["picture_height"]) for each in survey.records}
+    ends = dict.fromkeys("{}x{}".format(*end(sizes, key=math.prod)) for end in (min, max))
+    say(
+        f"Wrote {output}: {len(survey.records)} trials, after {PRACTICE} for practice, with "
+        f"pictures of {' to '.join(ends)} px. Next: texsight study serve"
+    )
+    finish(survey.failures)

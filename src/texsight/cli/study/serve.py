@@ -3,11 +3,11 @@
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from texsight.cli.listing import AsCsv, AsJson, print_records, style_of
+from texsight.cli.listing import AsCsv, AsJson, Style, as_text, print_records, style_of
 from texsight.cli.terminal import say
 from texsight.errors import TexsightError
 
@@ -31,7 +31,7 @@ def serve(
 ) -> None:
     """Serve a study until Ctrl-C, and print each observer's link."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise TexsightError("serving needs FastAPI and Uvicorn; pip install 'texsight[study]'")
+        raise TexsightError("serving needs FastAPI and Uvicorn; install texsight's extra `study`")
     import socket
 
     from texsight.studies import server
@@ -40,16 +40,9 @@ def serve(
     style, study = style_of(as_json, as_csv), Study(folder)
     with server.listening(host, port) as listener:
         address, port = listener.getsockname()[:2]
-        name = (
-            socket.gethostname()
-            if address in ("0.0.0.0", "::")
-            else f"[{host}]"
-            if ":" in host
-            else host
-        )
-        print_records(
-            _links(study.observers(), f"http://{name}:{port}"), style, _brief, words=_WORDS
-        )
+        name = f"[{host}]" if ":" in host else host
+        name = socket.gethostname() if address in ("0.0.0.0", "::") else name
+        _print_links(study.observers(), f"http://{name}:{port}", style, study.practice)
         say(f"Serving {folder} on {host} port {port}; Ctrl-C stops it, and no answer is lost")
         with suppress(KeyboardInterrupt):
             server.serve(study, listener)
@@ -68,22 +61,18 @@ def links(
     from texsight.studies.database import Study
 
     style, study = style_of(as_json, as_csv), Study(folder)
-    print_records(
-        _links(study.invite(add) if add else study.observers(), url), style, _brief, words=_WORDS
-    )
+    _print_links(study.invite(add) if add else study.observers(), url, style, study.practice)
 
 
-def _links(observers: "list[Observer]", url: str) -> list[dict[str, Any]]:
-    return [
+def _print_links(observers: "list[Observer]", url: str, style: Style, practice: int) -> None:
+    """The practice counts in neither number, as on the observer's page."""
+    records = [
         {
             "observer": each.pseudonym,
-            "answered": each.position,
-            "trials": len(each.sequence),
+            "answered": max(each.position - practice, 0),
+            "trials": len(each.sequence) - practice,
             "link": f"{url.rstrip('/')}/{each.token}",
         }
         for each in observers
     ]
-
-
-def _brief(record: dict[str, Any]) -> dict[str, str]:
-    return {name: str(value) for name, value in record.items()}
+    print_records(records, style, as_text, words=_WORDS)
