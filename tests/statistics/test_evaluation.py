@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 import texsight as ts
+from texsight.statistics.shuffling import fit_p_value
 from texsight.tables.reading import read_table
 
 FIGURES = "plcc", "srocc", "rmse", "mae"
@@ -39,7 +40,9 @@ def test_the_figures_equal_scipys_with_ties():
     scores, opinions = (np.round(values, 1) for values in ratings(40))
     fitted = logistic(scores, *optimize.curve_fit(logistic, scores, opinions, (1, 5, 0.6, 0.1))[0])
     result = ts.evaluate(scores, opinions)
-    assert (result.plcc, result.plcc_p) == pytest.approx(stats.pearsonr(fitted, opinions), 1e-4, 0)
+    assert (result.plcc, result.plcc_p_student) == pytest.approx(
+        stats.pearsonr(fitted, opinions), 1e-4, 0
+    )
     assert (result.srocc, result.srocc_p) == pytest.approx(
         stats.spearmanr(scores, opinions), 1e-9, 0
     )
@@ -93,6 +96,16 @@ def test_any_numbers_give_finite_figures_no_worse_than_a_lines(pairs):
     assert 0 <= result.srocc_p <= 1
     if np.ptp(scores) and np.ptp(opinions):
         assert result.plcc >= abs(np.corrcoef(scores, opinions)[0, 1]) - 1e-6
+
+
+@pytest.mark.parametrize(("count", "tables"), [(20, 400), (1500, 60)])
+def test_the_p_value_of_the_fit_is_calibrated_on_noise_and_finds_a_weak_signal(count, tables):
+    rng = np.random.default_rng(0)
+    scores = np.sort(rng.normal(size=count))
+    found = np.array([fit_p_value(scores, rng.normal(size=count), 100, n) for n in range(tables)])
+    assert stats.kstest(found, "uniform").pvalue > 0.01
+    assert np.mean(found < 0.05) < 0.1
+    assert ts.evaluate(scores, scores + rng.normal(0, count**0.5 / 12, count)).plcc_p < 0.02
 
 
 def test_constant_scores_predict_the_mean():

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from texsight.batch.outcomes import Failure
 from texsight.batch.running import Batch, Running
-from texsight.errors import FileError, OptionError
+from texsight.errors import FileError
 from texsight.imaging.outputs import FilePath, check_output, write_whole
 from texsight.jobs.compare import planned
 from texsight.jobs.pairs import pairs_of, score_pairs
@@ -34,7 +34,6 @@ from texsight.tables.reading import read_table
 from texsight.tables.table import Table, listed, shown
 
 _PLOT_SUFFIXES = ".png", ".svg", ".pdf"
-_MOST_GROUPS = 1000
 _ROWS_LISTED = 5
 
 
@@ -106,7 +105,7 @@ def evaluate_table(
         needs_pairs=bool(metrics or options),
     )
     opinions = _opinions(table, columns, higher_opinion)
-    rated, groups = usable(opinions.values), _groups(table, columns.by)
+    rated, groups = usable(opinions.values), groups_of(table, columns.by) if columns.by else {}
     judged = list(scores_in(table, columns))
     pairs = pairs_of(table, columns.pair, rated) if columns.pair else []
     named = (Path(each) for each in options.values() if isinstance(each, str | PathLike))
@@ -170,16 +169,6 @@ def _results(
         if batch.progress:
             batch.progress(done, len(parts) * len(judged), None)
     return results
-
-
-def _groups(table: Table, by: str | None) -> dict[str, Rows]:
-    groups = {} if by is None else groups_of(table, by)
-    if len(groups) > _MOST_GROUPS:
-        raise OptionError(
-            f"{by!r} parts {table.path} into {len(groups):,} groups, over the limit of "
-            f"{_MOST_GROUPS:,}; group by another column"
-        )
-    return groups
 
 
 def _check_outputs(

@@ -26,6 +26,7 @@ _SIDES = {
     "test": {"test", "distorted", "dist", "dis", "degraded", "synthesis", "synthesized", "output"},
 }
 _SAMPLE_ROWS = 50
+_MOST_GROUPS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,6 +172,11 @@ def groups_of(table: Table, by: str) -> dict[str, NDArray[np.intp]]:
     for index, cell in enumerate(table.texts(by)):
         if cell:
             members[unicodedata.normalize("NFC", cell)].append(index)
+    if len(members) > _MOST_GROUPS:
+        raise OptionError(
+            f"{by!r} parts {table.path} into {len(members):,} groups, over the limit of "
+            f"{_MOST_GROUPS:,}; use another column"
+        )
     return {name: np.array(indices) for name, indices in members.items()}
 
 

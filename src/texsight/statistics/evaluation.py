@@ -20,6 +20,7 @@ from texsight.statistics.correlation import (
     spearman_p_value,
 )
 from texsight.statistics.logistic import Logistic, fit_logistic
+from texsight.statistics.shuffling import fit_p_value
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,10 +35,8 @@ class Evaluation(Pictured):
     """The curve's root mean square error, in the units of the opinions."""
     mae: float
     """Its mean absolute error."""
-    plcc_p: float
-    """The two-sided chance of such a `plcc` between unrelated numbers."""
     srocc_p: float
-    """Likewise for `srocc`."""
+    """The two-sided chance of such an `srocc` between unrelated numbers."""
     count: int
     """Of items."""
     curve: Logistic
@@ -49,6 +48,17 @@ class Evaluation(Pictured):
     predicted: Values = field(repr=False)
     """The curve at each score."""
     version: int = 1
+
+    @cached_property
+    def plcc_p(self) -> float:
+        """The share of shuffles of the opinions that a logistic follows as well."""
+        scores, opinions = self.scores[self._order], self.opinions[self._order]
+        return fit_p_value(scores, opinions, self.settings.resamples, self.settings.seed)
+
+    @property
+    def plcc_p_student(self) -> float:
+        """By Student's t, as in the thesis. It ignores the fit, and so calls noise significant."""
+        return p_value(self.plcc, self.count)
 
     @cached_property
     def plcc_interval(self) -> Interval:
@@ -114,7 +124,7 @@ def evaluate(
         One number of each an item, for three items or more, on any scales. If either does not
         vary, the correlations are 0.
     confidence, resamples, seed
-        Of the bootstrap intervals, as for `spearman_interval`.
+        Of the bootstrap intervals, as for `spearman_interval`. The last two also serve `plcc_p`.
 
     Examples
     --------
@@ -129,13 +139,12 @@ def evaluate(
     curve = fit_logistic(x, y)
     fitted = curve(x)
     misses = np.abs(fitted - y)
-    mae, plcc = float(misses.mean()), max(0.0, pearson(fitted, y))
+    mae = float(misses.mean())
     return Evaluation(
-        plcc=plcc,
+        plcc=max(0.0, pearson(fitted, y)),
         srocc=spearman(x, y),
         rmse=mae * float(np.mean((misses / (mae or 1)) ** 2)) ** 0.5,
         mae=mae,
-        plcc_p=p_value(plcc, len(x)),
         srocc_p=spearman_p_value(x, y),
         count=len(x),
         curve=curve,

@@ -16,7 +16,7 @@ from texsight.batch.running import Batch, Running
 from texsight.errors import FileError, OptionError
 from texsight.imaging.entry import as_image
 from texsight.imaging.outputs import FilePath, draft_folder, make_folder, write_errors
-from texsight.imaging.writing import write_image
+from texsight.imaging.writing import encode_image
 from texsight.options import Choices, check_choice, check_whole
 from texsight.studies import database
 from texsight.studies.cubes import KEY_FILE, Cubes, cubes_in
@@ -177,7 +177,8 @@ def _stored(
     stored = []
     for number, draft in enumerate(drafts, first_id):
         for part, picture in draft.parts.items():
-            write_image(image_path(folder, number, part), picture)
+            with write_errors(path := image_path(folder, number, part)):
+                path.write_bytes(encode_image(picture, "png"))
         height, width = draft.parts["shown"].shape[:2]
         name, source, condition = (
             each.encode(errors="backslashreplace").decode() for each in draft[:3]
