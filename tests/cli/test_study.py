@@ -210,6 +210,7 @@ def test_tables_as_laboratories_keep_them(texsight, tmp_path, text, expected):
     [
         ("subject,stimulus,mark 1,a,3 2,a,4", "'subject', 'stimulus', 'mark'"),
         ("who,stimulus,score 1,a,3 2,a,4", "no column 'observer'"),
+        ("s1,s2,s3 1,2,3 4,5,5", "one called stimulus or observer"),
         ("name,bark,sand k,1,4 m,2,5", "one called stimulus or observer"),
         ("stimulus,k,m,n2,bytes a,1,2,2,9000 b,4,5,4,7000", "'bytes' is on another scale"),
     ],
@@ -217,6 +218,14 @@ def test_tables_as_laboratories_keep_them(texsight, tmp_path, text, expected):
 def test_a_table_that_is_unclear_is_refused_with_the_cause(texsight, tmp_path, text, cause):
     (tmp_path / "t.csv").write_text(text.replace(" ", "\n"))
     assert cause in texsight("study", "results", "t.csv")[2][0]
+
+
+def test_spellings_of_a_name_are_joined_or_noted(tmp_path):
+    rows = "observer,stimulus,source,score", "k,a b,x,1", "m,a\N{NO-BREAK SPACE}b,x.,2"
+    (tmp_path / "t.csv").write_text("\n".join(rows), encoding="utf-8")
+    found = ts.study_results(tmp_path / "t.csv")
+    assert [each["mos"] for each in found.tables["stimuli"]] == [1.5]
+    assert "'x', 'x.' are kept apart" in found.notes[0]
 
 
 def test_gaze_goes_to_its_own_stimulus_and_not_from_those_left_out(texsight, tmp_path):

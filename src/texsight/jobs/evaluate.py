@@ -217,8 +217,8 @@ def _unnamed_total(table: Table, opinions: Values) -> Iterator[str]:
 def _cautions(table: Table, columns: Columns, entries: list[Entry]) -> Iterator[str]:
     if columns.by is not None and (blank := table.texts(columns.by) == "").any():
         yield f"{_rows(table, blank)}: in no group, with nothing under {shown(columns.by)}"
-    for names in look_alikes(list(entries[0].groups)):
-        yield f"the groups {listed(names)} are kept apart; if they are one, spell them alike"
+    yield from look_alikes(list(entries[0].groups))
+    yield from look_alikes([entry.name for entry in entries if columns.metric])
     results = [result for entry in entries for result in (entry.overall, *entry.groups.values())]
     found = [result.evaluation for result in results if result.evaluation]
     if any(each.record["takes_higher_as"] and not each.record["way"] for each in results):

@@ -189,9 +189,13 @@ def pools_of(table: Table, columns: Sequence[str]) -> NDArray[np.intp] | None:
     return np.array([firsts.setdefault(key, row) if all(key) else row for row, key in keys])
 
 
-def look_alikes(groups: Sequence[str]) -> list[list[str]]:
-    """Sets of groups whose names may be spellings of one."""
+def look_alikes(groups: Sequence[str]) -> list[str]:
+    """A note on each set of names that may be spellings of one."""
     spellings = defaultdict(list)
     for name in groups:
         spellings[" ".join(plain(name).rstrip(".").split())].append(name)
-    return [names for names in spellings.values() if len(names) > 1]
+    return [
+        f"{listed(names)} are kept apart; if they are one, spell them alike"
+        for names in spellings.values()
+        if len(names) > 1
+    ]

@@ -9,6 +9,7 @@ import pandas as pd
 from texsight.batch.inputs import caseless
 from texsight.errors import FileError, OptionError
 from texsight.imaging.formats import FORMAT_OF_SUFFIX
+from texsight.jobs.ratings import look_alikes
 from texsight.statistics.correlation import Values
 from texsight.studies.designs import CHANCE, REFERENCE
 from texsight.studies.responses import Item, Responses
@@ -65,6 +66,8 @@ def collected(table: Table, originals: str | None, chance: float | None) -> Resp
     answers = answers[np.isfinite(answers.score)]
     if answers.empty:
         raise FileError(f"{table.path} has no scores; it needs one for each observer and stimulus")
+    for column in answers.observer, answers.stimulus, rows.get("source"), rows.get("condition"):
+        notes += () if column is None else look_alikes(column.unique().tolist())
     if "correct" in roles and chance is None:
         chance = float(table.numbers(roles["chance"])[0]) if "chance" in roles else CHANCE
     if chance is not None and not 0 < chance < 1:
@@ -89,10 +92,11 @@ def collected(table: Table, originals: str | None, chance: float | None) -> Resp
 
 
 def _texts(table: Table, name: str) -> Cells:
-    """Names that differ only in letter case or in the form of an accent are one."""
+    """Names that differ only in letter case, in kinds of space or in the form of an accent are one."""
     firsts: dict[str, str] = {}
     return np.array(
-        [firsts.setdefault(caseless(e), as_given(e)) for e in table.texts(name)], object
+        [firsts.setdefault(" ".join(caseless(e).split()), as_given(e)) for e in table.texts(name)],
+        object,
     )
 
 
@@ -156,7 +160,8 @@ def _wide(
         and not (spelling_of(name) in _OTHER or _SUMMARY.fullmatch(spelling_of(name)))
         and table.is_numeric(name)
     ]
-    is_clear = down in roles or all(_LIKE_AN_OBSERVER.fullmatch(spelling_of(e)) for e in columns)
+    like = {name for name in table.names if _LIKE_AN_OBSERVER.fullmatch(spelling_of(name))}
+    is_clear = down in roles or (like >= set(columns) and label not in like)
     if not is_clear or len(columns) < 2 or {"observer", "stimulus"} <= roles.keys():
         raise FileError(
             f"{table.path} needs the columns observer, stimulus and score; or one called stimulus "

@@ -12,7 +12,6 @@ from texsight.batch.pairs import Pair
 from texsight.batch.running import Batch
 from texsight.errors import OptionError
 from texsight.imaging.entry import as_image
-from texsight.jobs.compare import planned
 from texsight.jobs.pairs import Plan, score_pairs
 from texsight.quality import METRICS
 from texsight.structure import GRANULARITY_METHODS, REGULARITY_METHODS
@@ -78,6 +77,8 @@ def _plan(pairs: Mapping[str, Pair], metrics: list[str], options: Mapping[str, A
         return {metric: {} for metric in metrics}
     if not metrics:
         raise OptionError(f"no metric is left to take the option {next(iter(options))!r}; drop it")
+    from texsight.jobs.compare import planned  # It is slow to load.
+
     return planned(next(iter(pairs.values())).reference, metrics, options, needs_map=False)[0]
 
 
