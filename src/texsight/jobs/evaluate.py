@@ -31,7 +31,7 @@ from texsight.report.pages import check_report
 from texsight.statistics.correlation import MIN_COUNT, Values, usable
 from texsight.statistics.logistic import FEWEST_FOR_A_CURVE
 from texsight.tables.reading import read_table
-from texsight.tables.table import Table, listed, shown
+from texsight.tables.table import Table, shown
 
 _PLOT_SUFFIXES = ".png", ".svg", ".pdf"
 _ROWS_LISTED = 5

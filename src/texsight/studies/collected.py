@@ -92,7 +92,7 @@ def collected(table: Table, originals: str | None, chance: float | None) -> Resp
 
 
 def _texts(table: Table, name: str) -> Cells:
-    """Names that differ only in letter case, in kinds of space or in the form of an accent are one."""
+    """Names that differ only in letter case, kinds of space or the form of an accent are one."""
     firsts: dict[str, str] = {}
     return np.array(
         [firsts.setdefault(" ".join(caseless(e).split()), as_given(e)) for e in table.texts(name)],
