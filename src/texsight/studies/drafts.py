@@ -145,12 +145,12 @@ def _fitted(size: Size, image: Image, brought: list[Image], has_parts: bool, rep
     """The size that every condition can be shown at."""
     share = _SHARE_OF_A_REPEAT if repeats > 1 else 1
     room = shared_size([quarters(image)[0] if has_parts else image, *brought])
-    height, width = (min(size[n], int(share * room[n])) for n in (0, 1))
-    if min(height, width) < MIN_SIDE_PX:
+    if min(room) < MIN_SIDE_PX:
         raise ImageError(
-            f"its pictures would be {width}x{height} px, under the limit of {MIN_SIDE_PX}; "
+            f"its pictures would be {room[1]}x{room[0]} px, under the limit of {MIN_SIDE_PX}; "
             "use a larger texture"
         )
+    height, width = (min(size[n], max(int(share * room[n]), MIN_SIDE_PX)) for n in (0, 1))
     return height, width
 
 
