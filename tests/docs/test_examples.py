@@ -87,7 +87,7 @@ def answer(folder):
     for observer in study.observers()[:3]:
         for position in range(len(observer.sequence)):
             choices = random.integers(1, 4, len(study.design.questions)).tolist()
-            study.record(observer.token, position, choices, 900)
+            study.record(observer, position, choices, 900)
 
 
 def run(line, texsight):

@@ -32,6 +32,16 @@ class Catalogue:
             if tag and file.stem.endswith(f".{tag}"):
                 tagged[caseless(file.stem.removesuffix(f".{tag}"))].append(file)
         self._by_stem = bare | tagged
+        self._sources: dict[Path, Path] = {}
+
+    def made_from(self, name: str, source: Path) -> Path | None:
+        """`image_of`, for a result or a map, which can belong to only one source."""
+        found = self.image_of(name, source)
+        if found and (other := self._sources.setdefault(found, source)) != source:
+            raise FileError(
+                f"{found} may be of {other} or of {source}; give each its own, in a like folder"
+            )
+        return found
 
     def image_of(self, stimulus: str, recording: Path) -> Path | None:
         name = PureWindowsPath(stimulus)

@@ -26,7 +26,7 @@ from texsight.cli.study import study
 from texsight.cli.synthesize import synthesize
 from texsight.cli.terminal import complain
 from texsight.cli.unpack import unpack
-from texsight.errors import TexsightError
+from texsight.errors import OptionError, TexsightError
 
 app = typer.Typer(
     add_completion=False,
@@ -66,7 +66,7 @@ def start(
 
 
 def main() -> None:
-    """Run the command. An error is one line, with status 1, or 2 if the command was mistyped."""
+    """Run the command. An error is one line, with status 1, or 2 if an option is at fault."""
     try:
         with stopping_promptly():
             status = app(prog_name="texsight", standalone_mode=False)
@@ -75,7 +75,7 @@ def main() -> None:
         status = 2
     except TexsightError as error:
         complain(str(error))
-        status = 1
+        status = 2 if isinstance(error, OptionError) else 1
     except MemoryError:
         complain("there is not enough memory for this job; free some, or make the job smaller")
         status = 1

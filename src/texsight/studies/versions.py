@@ -99,4 +99,4 @@ class Shelf:
 
     def results_of(self, source: str, file: Path) -> tuple[Path, ...]:
         names = (f"{source.removesuffix(file.suffix)}{end}{file.suffix}" for end in self._endings)
-        return tuple(filter(None, (self._catalogue.image_of(name, file) for name in names)))
+        return tuple(filter(None, (self._catalogue.made_from(name, file) for name in names)))

@@ -1,12 +1,13 @@
 """``texsight gaze fixations``, ``stats`` and ``maps``."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from texsight.cli.gaze.options import Recordings, conclude
-from texsight.cli.listing import AsCsv, AsJson, print_records, style_of
+from texsight.cli.listing import AsCsv, AsJson, as_text, print_records, style_of
 from texsight.cli.options import Force, Scheduler, Workers
 from texsight.cli.terminal import progress_bar
 
@@ -33,7 +34,10 @@ def fixations(
     style = style_of(as_json, as_csv)
     study, groups = _grouped(setup, recordings, workers, scheduler)
     print_records(
-        list(fixation_rows(groups, on_images=bool(setup.images))), style, _brief, words=_WORDS
+        list(fixation_rows(groups, on_images=bool(setup.images))),
+        style,
+        partial(as_text, decimals=1),
+        words=_WORDS,
     )
     if off_image := sum(look.off_image for looks in groups.values() for look in looks):
         study.notes.append(f"{off_image} fixations lie off their images, and are left out")
@@ -56,7 +60,12 @@ def stats(
 
     style = style_of(as_json, as_csv)
     study, groups = _grouped(setup, recordings, workers, scheduler)
-    print_records([statistics_of(*each) for each in groups.items()], style, _brief, words=_WORDS)
+    print_records(
+        [statistics_of(*each) for each in groups.items()],
+        style,
+        partial(as_text, decimals=1),
+        words=_WORDS,
+    )
     conclude(study)
 
 
@@ -82,7 +91,7 @@ def maps(
         batch = Batch(workers, scheduler, progress)
         study = study_of(recordings, setup, batch)
         records = draw_maps(study, setup, output, force=force, batch=batch)
-    print_records(records, style, _brief, words=_WORDS)
+    print_records(records, style, partial(as_text, decimals=1), words=_WORDS)
     conclude(study)
 
 
@@ -97,13 +106,3 @@ def _grouped(
         batch = Batch(workers, scheduler, progress)
         study = study_of(recordings, setup, batch)
         return study, by_stimulus(study, setup, batch)
-
-
-def _brief(record: dict[str, Any]) -> dict[str, str]:
-    return {name: _cell(value) for name, value in record.items()}
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.1f}"
-    return "-" if value in (None, "") else str(value)

@@ -28,6 +28,6 @@ class StoredMaps:
         self._name, self._catalogue = name, Catalogue(files, [], tag=tag)
 
     def map_of(self, image: Path) -> Path:
-        if (found := self._catalogue.image_of(str(image), image)) is None:
+        if (found := self._catalogue.made_from(str(image), image)) is None:
             raise FileError(f"the maps of {self._name!r} have none called {image.stem!r}; add it")
         return found
