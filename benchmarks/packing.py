@@ -53,6 +53,29 @@ def segmentation(data: Path) -> None:
     publish("segmentation", header, rows, note)
 
 
+def wholes(data: Path) -> None:
+    materials = [ts.read_image(f) for f in sorted(data.glob("textures/materials/*/color.*"))]
+    brodatz = [ts.read_image(f) for f in sorted(data.glob("textures/brodatz/*"))]
+    even = [image for image in brodatz if stationarity(image) >= STATIONARY]
+    sets = {
+        "Materials": materials,
+        "Materials, reduced to a quarter": [
+            cv2.resize(each, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+            for each in materials
+            if len(each) > 900
+        ],
+        "Brodatz": brodatz,
+        "Stationary Brodatz, 256 px from the middle": [each[192:448, 192:448] for each in even],
+    }
+    rows = []
+    for name, images in sets.items():
+        found = [ts.segment(image).regions for image in images]
+        single = [regions[0] for regions in found if len(regions) == 1]
+        counts = len(images), len(single), sum(region.is_texture for region in single)
+        rows.append([name, *map(str, counts)])
+    publish("wholes", ["Pictures", "Number", "One region", "And a texture"], rows)
+
+
 def packed(image: np.ndarray) -> tuple[float, ts.Comparison, ts.Unpacked, float, float]:
     """The size beside `compress`, the verdict, the result, and the seconds to pack and unpack."""
     plain, start = len(ts.compress(image).data), time.process_time()
@@ -97,4 +120,5 @@ def packing(data: Path) -> None:
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     segmentation(Path(sys.argv[1]))
+    wholes(Path(sys.argv[1]))
     packing(Path(sys.argv[1]))

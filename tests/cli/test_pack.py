@@ -11,12 +11,15 @@ import texsight as ts
 def test_a_round_trip_shows_what_is_synthesized(texsight):
     ts.write_image("grass.png", ts.samples.photograph("grass")[:400, :400])
     ts.write_image("keep.png", np.indices((400, 400))[0] < 20)
-    assert texsight("pack", "grass.png", "-o", "g.txs", "--keep", "keep.png")[0] == 0
+    packing = texsight("pack", "grass.png", "-o", "g.txs", "--keep", "keep.png", "--json")
     status, out, _ = texsight("unpack", "g.txs", "-o", "g.png", "--mask", "m.png", "--json")
     found, (record,) = ts.open_packed("g.txs"), json.loads(out)
     assert (status, record["tqm"], record["synthesized"]) == (0, found.tqm, found.mask.mean())
     assert_array_equal(ts.read_image("g.png"), found.image)
     assert_array_equal(ts.read_image("m.png") > 0, found.mask)
+    (packed,), judged = json.loads(packing[1]), ts.compare("grass.png", "g.png")
+    assert (packed["score"], packed["verdict"]) == (pytest.approx(judged.score), judged.verdict)
+    assert (packed["synthesized"], packed["reason"]) == (found.mask.mean(), None)
     assert found.mask.any()
     assert not found.mask[:20].any()
     for arguments, cause in (
@@ -27,6 +30,24 @@ def test_a_round_trip_shows_what_is_synthesized(texsight):
     ):
         status, _, (error,) = texsight(*arguments)
         assert (status, cause in error) == (1, True)
+
+
+def test_a_colour_map_stays_in_line_with_its_other_maps_and_each_file_says_why(texsight):
+    grass = ts.samples.photograph("grass")[:128, :128]
+    files = {
+        "a/color": (grass, "has other maps"),
+        "a/height": (grass[:64, :64], "data map"),
+        "b/cut": (np.dstack([grass] * 2), "alpha"),
+        "b/deep": (grass * np.uint16(255), "16-bit"),
+        "b/flat": (grass * 0, "no saving"),
+        "b/tiny": (grass[:9], "too small"),
+    }
+    for name, (image, _) in files.items():
+        Path("lib", name).parent.mkdir(parents=True, exist_ok=True)
+        ts.write_image(f"lib/{name}.png", image)
+    records = json.loads(texsight("pack", "lib", "-o", "out", "--json", "--workers", 1)[1])
+    assert [each["reason"] for each in records] == [why for _, why in files.values()]
+    assert not any(each["synthesized"] for each in records)
 
 
 def test_folders_are_mirrored_and_a_bad_file_stops_nothing(texsight):

@@ -53,6 +53,31 @@ def test_a_smooth_sky_is_no_texture_and_each_region_has_its_own_analysis():
     assert found.picture().shape == (256, 456, 3)
 
 
+def test_one_material_is_one_texture_however_even_or_coarse():
+    y, x = Y[:256, :256], X[:256, :256]
+    cloth = 200 + 20 * np.sin(y * 0.9) * np.sin(x * 0.9) * (1 + 0.1 * np.tanh((x - 150) / 20))
+    bricks = ts.samples.material("bricks", size=SIZE, lattice=((0, 84), (40, 42))).image
+    for image in (cloth + NOISE[:256, :256] / 30) / 255, bricks, PHOTOGRAPHS[2]:
+        assert [region.is_texture for region in ts.segment(image).regions] == [True]
+
+
+def test_clouds_are_no_texture():
+    haze = ts.degrade(NOISE[:256, :256] / 255, "blur", sigma_px=4)
+    assert not ts.segment(0.5 + 3 * (haze - 0.5), 1).texture.any()
+
+
+@pytest.mark.parametrize("regions", [None, 3])
+def test_what_is_transparent_is_one_region_and_no_texture(regions):
+    seen = (Y[:256, :256] - 128) ** 2 + (X[:256, :256] - 128) ** 2 < 110**2
+    truth = seen * (1 + (X[:256, :256] > 128))
+    grey = np.choose(truth, [each[:256, :256] for each in (PHOTOGRAPHS[2], WEAVE, NOISE)])
+    found = ts.segment(np.dstack([grey, seen * np.uint8(255)]), regions)
+    assert_array_equal(found.labels == 0, ~seen)
+    assert [region.is_texture for region in found.regions] == [False, True, True]
+    assert share_right(found.labels, truth) > 0.97
+    assert not ts.segment(np.zeros((64, 64, 4), np.uint8), regions).labels.any()
+
+
 def test_writing_on_a_texture_is_not_texture():
     picture = PIL.Image.fromarray(PHOTOGRAPHS[1] // 2 + 30)
     PIL.ImageDraw.Draw(picture).text((100, 200), "LOT 4711", 255, font_size=30)

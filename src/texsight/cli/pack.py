@@ -35,11 +35,13 @@ def pack(
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Textures will look alike, but are not the original pixels.
+    """Pack textures tiny, as look-alikes: not the original pixels.
 
-    Packs pictures into .txs files, from which `unpack` synthesizes each texture anew. Everything
-    else is coded as by `compress`, to the target. Do not use it where the details of a surface are
-    evidence. A bad file is reported, the rest go on, and the exit status is 1.
+    Writes .txs files, from which `unpack` synthesizes each texture anew. Everything else is coded
+    as by `compress`. The target holds for both. Prints how `compare` judges each file, and why
+    nothing was synthesized if so. A colour map that comes with its normal or data maps is never
+    synthesized. Do not use it where the details of a surface are evidence. A bad file is reported,
+    the rest go on, and the exit status is 1.
     """
 
     survey = run_and_list(
@@ -59,7 +61,7 @@ def pack(
             scheduler=scheduler,
         ),
         _brief,
-        words=["output"],
+        words=["output", "verdict", "reason"],
     )
     finish(survey.failures)
 
@@ -72,4 +74,7 @@ def _brief(record: dict[str, Any]) -> dict[str, str]:
         "before": decimal(record["source_bytes"]),
         "after": decimal(record["bytes"]),
         "synthesized": f"{record['synthesized']:.0%}",
+        "score": "-" if record["score"] is None else f"{record['score']:.3f}",
+        "verdict": record["verdict"] or "-",
+        "reason": record["reason"] or "-",
     }

@@ -16,7 +16,10 @@ def segment(
     output: Annotated[
         str | None,
         typer.Option(
-            "--output", "-o", metavar="FOLDER", help="For each image's labels, overlay and regions."
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="A folder for overlays, labels and regions; or one overlay's .png file.",
         ),
     ] = None,
     regions: Annotated[
@@ -47,7 +50,7 @@ def segment(
             scheduler=scheduler,
         ),
         _brief,
-        words=["file", "texture", "kind"],
+        words=["file", "is_texture", "kind"],
     )
     finish(survey.failures)
 
@@ -56,9 +59,9 @@ def _brief(record: dict[str, Any]) -> dict[str, str]:
     is_analyzed = record["kind"] is not None
     return {
         "file": record["file"],
-        "region": str(record["label"]),
+        "label": str(record["label"]),
         "share": f"{record['share']:.0%}",
-        "texture": "yes" if record["is_texture"] else "no",
+        "is_texture": "yes" if record["is_texture"] else "no",
         "stationarity": f"{record['stationarity']:.2f}",
         "kind": record["kind"] or "-",
         **{

@@ -28,11 +28,10 @@ def unpack(
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Synthesized regions look alike, but are not the original pixels.
+    """Decode .txs files to look-alikes: not the original pixels.
 
-    Decodes what `pack` wrote, and prints the share that is synthesized and the thesis's quality
-    metric (TQM, 1 at best), which needs no original. A bad file is reported, the rest go on, and
-    the exit status is 1.
+    Prints the share that is synthesized and the thesis's quality metric (TQM, 1 at best), which
+    needs no original. A bad file is reported, the rest go on, and the exit status is 1.
     """
 
     survey = run_and_list(

@@ -1,6 +1,7 @@
 """Packing and unpacking many files."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any, Unpack
 
 from texsight.batch.inputs import Paths, as_paths
@@ -10,8 +11,8 @@ from texsight.batch.running import Batch, Running
 from texsight.coding import DEFAULT_TARGET
 from texsight.coding.roles import checked_role
 from texsight.coding.settings import checked_settings
-from texsight.coding.txs.container import from_bytes
-from texsight.coding.txs.unpacking import open_packed, synthesized_mask
+from texsight.coding.txs.companions import companions
+from texsight.coding.txs.unpacking import open_packed, synthesized_share
 from texsight.errors import FileError
 from texsight.imaging.displays import EVERYDAY_DISPLAY, Display
 from texsight.imaging.entry import as_image
@@ -34,16 +35,20 @@ def pack_files(
     force: bool = False,
     **running: Unpack[Running],
 ) -> Survey:
-    """`pack` files and folders into `output`, a folder or one .txs file, giving a record each."""
-    options: dict[str, Any] = {"target": target, "display": display, "bits": bits}
-    checked_settings("auto", **options)
+    """`pack` files and folders into `output`, a folder or one .txs file, giving a record each.
+
+    A colour map is not synthesized if its normal or data maps are among the files.
+    """
+    settings = checked_settings("auto", target=target, display=display, bits=bits)
     checked_role(role)
     if keep:
         as_image(keep, min_side=1)
     batch, mirror = Batch(**running), Mirror(paths, output)
     tasks = mirror.tasks([SUFFIX], one_file=[SUFFIX], force=force, reads=as_paths(keep or ()))
-    job = partial(_pack, keep=keep, role=role, **options)
-    return batch.survey(job, tasks, mirror.failures, slow=True)
+    maps = companions(mirror.stems) if role == "auto" else {}
+    items = [(file, output, maps.get(file, [])) for file, (output,) in tasks]
+    job = partial(_pack, settings=settings, role=role, keep=keep)
+    return batch.survey(job, items, mirror.failures, slow=True)
 
 
 def unpack_files(
@@ -71,19 +76,23 @@ def unpack_files(
     return batch.survey(_unpack, tasks, mirrors[0].failures)
 
 
-def _pack(task: Task, **options: Any) -> list[Record]:
-    from texsight.coding.txs.packing import pack  # Unpacking loads none of the encoder.
+def _pack(task: tuple[Path, Path, list[Path]], **options: Any) -> list[Record]:
+    from texsight.coding.txs.packing import packing_of  # Unpacking loads none of the encoder.
 
-    file, (output,) = task
-    data = pack(file, **options)
+    file, output, maps = task
+    found = packing_of(file, maps=maps, **options)
+    score, verdict = found.judgement
     make_folder(output.parent)
-    write_whole(output, data)
+    write_whole(output, found.data)
     record = {
         "file": str(file),
         "output": str(output),
         "source_bytes": located(file).stat().st_size,
-        "bytes": len(data),
-        "synthesized": float(synthesized_mask(from_bytes(data)).mean()),
+        "bytes": len(found.data),
+        "synthesized": synthesized_share(found.plan),
+        "score": score,
+        "verdict": verdict,
+        "reason": found.reason,
     }
     return [record]
 
@@ -91,16 +100,16 @@ def _pack(task: Task, **options: Any) -> list[Record]:
 def _unpack(task: Task) -> list[Record]:
     file, outputs = task
     found = open_packed(file)
-    for path, image in zip(outputs, (found.image, found.mask), strict=False):
+    for path, name in zip(outputs, ("image", "mask"), strict=False):
         make_folder(path.parent)
-        write_image(path, image)
+        write_image(path, getattr(found, name))
     record = {
         "file": str(file),
         "output": str(outputs[0]),
         "mask": str(outputs[1]) if outputs[1:] else None,
         "width": found.image.shape[1],
         "height": found.image.shape[0],
-        "synthesized": float(found.mask.mean()),
+        "synthesized": found.synthesized,
         "tqm": found.tqm,
     }
     return [record]

@@ -1,5 +1,7 @@
 """The grid of squares in which textures are checked and replaced."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -8,9 +10,10 @@ from texsight.imaging.arrays import Floats, Image
 from texsight.imaging.entry import MIN_SIDE_PX
 from texsight.imaging.masks import Mask
 from texsight.transforms.rectangles import largest_window
-from texsight.transforms.tiling import Window
+from texsight.transforms.tiling import Window, tiles, with_margin
 
 CELL_PX = 16
+_TILE_PX, _MARGIN_PX = 1024, 4 * CELL_PX
 
 
 def grid_of(shape: tuple[int, ...]) -> tuple[int, int]:
@@ -24,6 +27,22 @@ def by_cell(plane: Image) -> Floats:
     below, beside = rows * CELL_PX - plane.shape[0], columns * CELL_PX - plane.shape[1]
     whole = cv2.copyMakeBorder(plane, 0, below, 0, beside, cv2.BORDER_REFLECT)
     return resized(np.asarray(whole, np.float32), (rows, columns))
+
+
+def by_tiles(measure: Callable[..., list[Floats]], *images: Image) -> Floats:
+    """(N, rows, columns): planes of cells, measured on one piece of the images at a time."""
+    found = None
+    for window in tiles(images[0].shape, _TILE_PX):
+        pieces = [with_margin(image, window, _MARGIN_PX) for image in images]
+        planes = np.stack(measure(*(piece for _, piece in pieces)))
+        if found is None:
+            found = np.zeros((len(planes), *grid_of(images[0].shape)), np.float32)
+        there, here = (
+            [slice(part.start // CELL_PX, -(-part.stop // CELL_PX)) for part in each]
+            for each in (window, pieces[0][0])
+        )
+        found[:, *there] = planes[:, *here]
+    return np.asarray(found)
 
 
 def by_pixel(cells: Image, shape: tuple[int, ...]) -> Image:

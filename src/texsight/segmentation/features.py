@@ -4,7 +4,9 @@ Every feature is a mean of a value at each pixel, so a cell on a boundary lies b
 textures, and the boundary is found without bias.
 """
 
+import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,6 +14,8 @@ import scipy.linalg
 
 from texsight.imaging.appearance import appearance, fitted, opponent_planes, resized
 from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.masks import Mask
+from texsight.segmentation.cutouts import mirrored
 
 _CELL_PX = 4
 _MOST_PIXELS = 640**2
@@ -31,11 +35,26 @@ def smoothed(planes: Floats, sigma: float) -> Floats:
     return np.asarray(blurred, np.float32).reshape(planes.shape)
 
 
-def features_of(image: Image) -> Floats:
-    """(rows, columns, N), each with a mean of 0 and a like spread.
+class Features(NamedTuple):
+    stack: Floats
+    """(rows, columns, N), each with a mean of 0 and a like spread."""
+    units: Floats
+    """What each was divided by."""
+    channels: int
 
-    A large picture is reduced to at most twice the working size, and has a level more.
-    """
+    def apart(self, step: Floats) -> tuple[float, float, float]:
+        """A difference of structure, luma and chroma, on scales that all pictures share."""
+        step = step * self.units
+        structure = step[self.channels * (1 + len(_QUANTILES)) :]
+        return (
+            math.sqrt(np.square(structure).mean()),
+            abs(step[0]),
+            math.hypot(*step[1 : self.channels]),
+        )
+
+
+def features_of(image: Image, clear: Mask | None) -> Features:
+    """A large picture is reduced to at most twice the working size, and has a level more."""
     size = fitted(image.shape, pixels=_MOST_PIXELS, min_side=32)
     grid = size[0] // _CELL_PX, size[1] // _CELL_PX
     is_large = image.shape[0] > 1.5 * size[0]
@@ -57,9 +76,12 @@ def features_of(image: Image) -> Floats:
             np.asarray(cv2.pyrDown(each), np.float32) for each in (luma, floor, *chromas)
         )
     stack = np.asarray(cv2.merge(planes), np.float32)
+    if clear is not None:
+        stack = mirrored(stack, clear)
     stack -= stack.mean(axis=(0, 1))
-    stack /= smoothed(stack, _WINDOW_SIGMA)[::2, ::2].std(axis=(0, 1)) + 1e-3
-    return stack
+    units = smoothed(stack, _WINDOW_SIGMA)[::2, ::2].std(axis=(0, 1)) + 1e-3
+    stack /= units
+    return Features(stack, units, 1 + len(chromas))
 
 
 def slow_features(features: Floats) -> Floats:

@@ -15,6 +15,7 @@ _PRESENT, _STROKE = 2, 7  # Pixels of one colour in a cell.
 _RARE = 0.06  # Of all cells.
 _REACH, _RUN, _RUN_PX = 2, 3, 36  # Within so many cells: this many strokes, of this many pixels.
 _STANDS_OUT = 0.18  # From the cell's mean luma.
+_LINE, _UNEVEN = np.ones((1, 9), np.uint8), 2.0
 _TWO_TONED = 0.62
 _INKED = 0.04  # The least RMS contrast of writing.
 
@@ -65,3 +66,18 @@ def print_contrast(luma: Floats) -> Floats:
     second = np.maximum(second, 1e-12)
     is_print = third**2 / second + second**2 > _TWO_TONED * fourth
     return np.asarray(np.sqrt(second) * (is_print & (second > _INKED**2)), np.float32)
+
+
+def stroke_energy(luma: Floats) -> Floats:
+    """For each cell, the mean square contrast of thin lines of one tone, upright or level.
+
+    Letters have them even where their tone is one of the texture's own.
+    """
+    total = np.zeros_like(luma)
+    flanks = np.array([[1], [0], [0], [0], [1]], np.uint8)
+    for line, sides in ((_LINE, flanks), (_LINE.T, flanks.T)):
+        low, high = cv2.erode(luma, line), cv2.dilate(luma, line)
+        mean = cv2.blur(luma, line.shape[::-1])
+        apart = np.maximum(low - cv2.dilate(mean, sides), cv2.erode(mean, sides) - high)
+        total += np.square(np.maximum(apart - _UNEVEN * (high - low), 0))
+    return by_cell(total)

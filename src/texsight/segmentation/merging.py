@@ -58,6 +58,12 @@ class _Regions:
         return np.asarray(costs)
 
 
+def joining_costs(features: Floats, labels: Labels) -> NDArray[np.float64]:
+    """For each two regions."""
+    regions = _Regions(features, labels, trimmed=True)
+    return np.stack([regions.costs(each) for each in range(len(regions.alive))])
+
+
 def merged(
     features: Floats, labels: Labels, count: int, limit: float = math.inf, *, trimmed: bool = True
 ) -> Labels:

@@ -5,10 +5,12 @@ import numpy as np
 
 from texsight.imaging.appearance import fitted, resized
 from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.masks import Mask
 from texsight.segmentation.features import features_of, slow_features, smoothed
 from texsight.segmentation.labels import Labels, memberships, renumbered, superpixels
 from texsight.segmentation.merging import merged
 from texsight.segmentation.refining import beliefs
+from texsight.segmentation.unifying import unified
 
 MAX_REGIONS = 64
 _SUPERPIXELS = 64
@@ -17,15 +19,26 @@ _DISTINCT = 28.0  # The cost of a join from which two regions are different text
 _SMOOTHEST_PIXELS = 2048**2
 
 
-def partition(image: Image, count: int | None, *, fineness: float = 1) -> Image:
+def partition(
+    image: Image, count: int | None, *, clear: Mask | None = None, fineness: float = 1
+) -> Image:
     """(H, W) bytes, with the largest region as 0. A `count` is met if the image has room for it.
 
-    Without one, a `fineness` above 1 keeps regions apart that differ less.
+    Without one, a `fineness` above 1 keeps regions apart that differ less. The `clear` part is
+    one region, and the others do not see it.
     """
+    if clear is None or count == 1:
+        return _visible(image, count, None, fineness)
+    labels = np.where(clear, np.uint8(0), _visible(image, count and count - 1, clear, fineness) + 1)
+    order = np.argsort(-np.bincount(labels.ravel()), kind="stable")
+    return np.argsort(order).astype(np.uint8)[labels]
+
+
+def _visible(image: Image, count: int | None, clear: Mask | None, fineness: float) -> Image:
     if count == 1:
         return np.zeros(image.shape[:2], np.uint8)
-    features = features_of(image)
-    slow, features = slow_features(features), smoothed(features, 1)
+    described = features_of(image, clear)
+    slow, features = slow_features(described.stack), smoothed(described.stack, 1)
     least = count or 1
 
     def refined(labels: Labels) -> tuple[Labels, Floats]:
@@ -44,6 +57,12 @@ def partition(image: Image, count: int | None, *, fineness: float = 1) -> Image:
         stages = [(1, share * _DISTINCT / fineness) for share in (0.3, 0.6, 1, 1)]
     for stage in stages:
         labels, chances = refined(merged(slow, labels, *stage))
+    if not count and fineness <= 1:
+        fewer = unified(image, described, slow, labels)
+        if fewer.max() < labels.max():
+            labels, chances = refined(fewer)
+    if not labels.any():
+        return np.zeros(image.shape[:2], np.uint8)
     return _enlarged(chances, (image.shape[0], image.shape[1]))
 
 

@@ -1,5 +1,6 @@
 """Split a picture into regions, and say which of them are textures."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import cv2
@@ -12,12 +13,14 @@ from texsight.imaging.entry import ImageSource, as_image
 from texsight.imaging.masks import Mask
 from texsight.imaging.results import Pictured
 from texsight.options import check_whole
-from texsight.segmentation.cells import by_pixel, cells_within, window_in
+from texsight.segmentation.cells import by_cell, by_pixel, cells_within, window_in
+from texsight.segmentation.cutouts import clear_part
 from texsight.segmentation.partition import MAX_REGIONS, partition
 from texsight.segmentation.stationarity import Cells
 from texsight.structure.analysis import Analysis, analyze
 
 _OVERLAY_PIXELS = 1024**2
+_PATTERN = 0.6  # A regularity.
 _GOLDEN_ANGLE = 0.382  # Of a turn: it keeps any number of hues apart.
 
 
@@ -28,9 +31,9 @@ class Region:
     label: int
     area_px: int
     is_texture: bool
-    """Whether it has grain, and the same throughout."""
+    """Whether it is a pattern, or has grain and the same throughout."""
     stationarity: float
-    """From 0 to 1: how alike its parts are. A texture has at least a half."""
+    """From 0 to 1: how alike its parts are. A texture that is no pattern has at least a half."""
     window: tuple[slice, slice] | None
     """The rows and columns of a large rectangle within it, or None if 32 px do not fit."""
     analysis: Analysis | None
@@ -46,7 +49,9 @@ class Segmentation(Pictured):
     texture: Mask = field(repr=False)
     """(H, W): the regions that are textures, less the objects and writing on them."""
     regions: tuple[Region, ...]
-    version: int = 1
+    settings: Mapping[str, object]
+    """The options used, defaults included."""
+    version: int = 2
     _preview: Picture = field(repr=False)
 
     def picture(self) -> Picture:
@@ -93,28 +98,35 @@ def segment(image: ImageSource, regions: int | None = None) -> Segmentation:
     if regions is not None:
         check_whole("regions", regions, 1, MAX_REGIONS)
     pixels = as_image(image)
-    labels, cells = partition(pixels, None if regions is None else int(regions)), Cells.of(pixels)
+    count, clear = None if regions is None else int(regions), clear_part(pixels)
+    labels, cells = partition(pixels, count, clear=clear), Cells.of(pixels)
     within = cells_within(labels)
+    if clear is not None:
+        within[by_cell(clear.astype(np.uint8)) > 0] = -1
     found, strangers = [], np.zeros(within.shape, bool)
     for label in range(int(labels.max()) + 1):
-        stationarity, usual = cells.verdict(region := within == label)
+        window = window_in(region := within == label, pixels.shape)
+        analysis = analyze(pixels[window]) if window else None
+        is_pattern = analysis is not None and analysis.regularity >= _PATTERN
+        stationarity, usual = cells.verdict(region, is_pattern=is_pattern)
         strangers |= region & ~usual
-        window = window_in(region, pixels.shape)
         found.append(
             Region(
                 label=label,
                 area_px=int(np.count_nonzero(labels == label)),
-                is_texture=bool(usual.any()),
+                is_texture=bool(usual.any()) and (is_pattern or not cells.is_hazy(usual)),
                 stationarity=stationarity,
                 window=window,
-                analysis=analyze(pixels[window]) if window else None,
+                analysis=analysis,
             )
         )
     size = fitted(pixels.shape, pixels=_OVERLAY_PIXELS)
+    texture = np.array([each.is_texture for each in found])[labels]
+    texture &= ~by_pixel(strangers, labels.shape)
     return Segmentation(
         labels=labels.astype(np.int32),
-        texture=np.array([each.is_texture for each in found])[labels]
-        & ~by_pixel(strangers, labels.shape),
+        texture=texture if clear is None else texture & ~clear,
+        settings={"regions": count},
         regions=tuple(found),
         _preview=as_picture(appearance(pixels, size)),
     )

@@ -10,7 +10,7 @@ from texsight.imaging.appearance import opponent_planes
 from texsight.imaging.arrays import Floats, Image
 from texsight.imaging.masks import Mask
 from texsight.segmentation.cells import CELL_PX, by_cell, grid_of
-from texsight.segmentation.marks import Ink
+from texsight.segmentation.marks import Ink, stroke_energy
 from texsight.transforms.filters import blur
 from texsight.transforms.tiling import appearance_tiles
 
@@ -19,8 +19,9 @@ STATIONARY = 0.5
 
 _TILE_PX, _MARGIN_PX = 512, 32
 _NOISE = 0.002
-_FAINTEST = 0.004  # A band's RMS contrast, of full scale.
+_FAINTEST, _SMOOTH = 0.004, 0.01  # A band's RMS contrast, of full scale.
 _HALF_VARIATION = 0.3  # In the logarithm of contrast, from part to part of a region.
+_FAINTEST_LINES = 0.0005
 _PARTS = 16
 _STRANGE = 6.0  # Robust standard deviations.
 _LEAST_CELLS = 12
@@ -34,11 +35,13 @@ class Cells:
     """(rows, columns, 6): the mean square of slopes down and across, at three scales."""
     extremes: Floats
     """(rows, columns, 6): the least and the most of luma and two chromas, lightly smoothed."""
+    strokes: Floats
+    """As `stroke_energy`."""
     inked: Mask
 
     @classmethod
     def of(cls, image: Image) -> "Cells":
-        found = np.zeros((*grid_of(image.shape), 12), np.float32)
+        found = np.zeros((*grid_of(image.shape), 13), np.float32)
         ink = Ink(grid_of(image.shape))
         for window, inner, piece in appearance_tiles(image, _TILE_PX, _MARGIN_PX):
             top, left = (part.start // CELL_PX for part in window)
@@ -54,9 +57,10 @@ class Cells:
                 soft = blur(plane, 1)[inner]
                 both = (bound(soft, square, anchor=(0, 0)) for bound in (cv2.erode, cv2.dilate))
                 planes += [np.asarray(each[::CELL_PX, ::CELL_PX], np.float32) for each in both]
+            planes.append(stroke_energy(luma[inner]))
             place[: len(planes[0]), : planes[0].shape[1], : len(planes)] = np.dstack(planes)
             ink.add(piece[inner], luma[inner], top, left)
-        return cls(found[..., :6], found[..., 6:], ink.cells())
+        return cls(found[..., :6], found[..., 6:12], found[..., 12], ink.cells())
 
     def contrast(self, region: Mask) -> float:
         """The typical RMS contrast at the two finer scales."""
@@ -75,7 +79,10 @@ class Cells:
         worst = scores.max(axis=2) * region
         # An object's faint edge may lie in the next cell.
         beside = cv2.dilate((worst > _STRANGE).view(np.uint8), np.ones((3, 3), np.uint8))
-        written = cv2.dilate(self.inked.view(np.uint8), np.ones((3, 3), np.uint8))
+        lines = cv2.blur(np.sqrt(self.strokes) * region, (3, 3))
+        usual, most = np.quantile(lines[region], [0.5, 0.9])
+        lettered = lines - usual > _STRANGE * max((most - usual) / 1.28, _FAINTEST_LINES)
+        written = cv2.dilate((self.inked | lettered).view(np.uint8), np.ones((3, 3), np.uint8))
         return np.asarray((worst * beside > _STRANGE / 2) | (region & (written > 0)))
 
     def stationarity(self, region: Mask) -> float:
@@ -89,13 +96,22 @@ class Cells:
         levels = np.log(np.maximum(sums[counted], 0) / weight[counted][:, None] + _NOISE**2) / 2
         return float(0.5 ** (levels.var(axis=0).mean() / _HALF_VARIATION**2))
 
-    def verdict(self, region: Mask) -> tuple[float, Mask]:
-        """The region's stationarity, and its cells of texture; none if it is not one."""
+    def is_hazy(self, region: Mask) -> bool:
+        """Whether it has little grain beside its soft shading, as clouds do."""
+        fine, _, coarse = np.sqrt(np.median(self.energies[region].reshape(-1, 3, 2).mean(2), 0))
+        return bool(fine < _SMOOTH and coarse > 2 * fine)
+
+    def verdict(self, region: Mask, *, is_pattern: bool = False) -> tuple[float, Mask]:
+        """The region's stationarity, and its cells of texture; none if it is not one.
+
+        The parts of a pattern differ if they are smaller than its primitive.
+        """
         if not region.any():
             return 0.0, region
         usual = region & ~self.strangers(region)
         stationarity = self.stationarity(usual)
-        is_texture = stationarity >= STATIONARY and self.contrast(usual) >= _FAINTEST
+        is_even = stationarity >= STATIONARY or (is_pattern and bool(usual.any()))
+        is_texture = is_even and self.contrast(usual) >= _FAINTEST
         return stationarity, usual & is_texture
 
 

@@ -1,8 +1,11 @@
+import cv2
 import numpy as np
 import PIL.Image
 import PIL.ImageDraw
 import pytest
+import scipy.ndimage
 from numpy.testing import assert_array_equal
+from scipy.spatial import KDTree
 
 import texsight as ts
 
@@ -36,7 +39,7 @@ def test_regularity_chooses_statistics_for_noise_and_an_exemplar_for_a_lattice()
     assert found.image.std(axis=(0, 1)) / 255 == pytest.approx(sand.std(axis=(0, 1)), rel=0.1)
 
     dots = ts.samples.material("dots", size=(384, 384), lattice=((0, 20), (22, 5))).image
-    found = ts.open_packed(ts.pack(dots))
+    found = ts.open_packed(ts.pack(dots, target="close"))
     assert (found.methods, found.mask.mean() > 0.5) == (["exemplar"], True)
     assert np.corrcoef(dots[found.mask][:, 1], found.image[found.mask][:, 1])[0, 1] > 0.9
 
@@ -55,6 +58,42 @@ def test_objects_writing_and_what_is_kept_stay():
     assert not found.mask[keep].any()
     assert found.mask[drawn].mean() < 0.05
     assert rms(image[drawn], found.image[drawn]) < 25
+
+
+def test_print_in_one_of_the_textures_own_tones_stays():
+    noise = cv2.GaussianBlur(np.random.default_rng(0).normal(120, 90, (256, 256)), (0, 0), 0.9)
+    picture = PIL.Image.fromarray(ground := noise.clip(0, 255).astype(np.uint8))
+    PIL.ImageDraw.Draw(picture).text((90, 120), "LOT 4711", 165, font_size=18)
+    found = ts.open_packed(ts.pack(picture))
+    assert found.synthesized > 0.5
+    assert not found.mask[np.asarray(picture) != ground].any()
+
+
+@pytest.mark.parametrize("size", [(256, 272), (257, 250)])
+def test_a_tile_still_tiles(size):
+    noise = np.random.default_rng(0).normal(0, 1, size)
+    noise = scipy.ndimage.gaussian_filter(noise, 1.5, mode="wrap")
+    tile = (128 + 150 * noise).clip(0, 255).astype(np.uint8)
+    found = ts.open_packed(ts.pack(tile[:, :-90] if size[0] % 2 else tile, target="draft"))
+    assert found.synthesized > 0.4
+    for lines in (found.image, found.image.T)[: 2 - size[0] % 2]:
+        assert rms(lines[0], lines[-1]) < 1.4 * rms(lines[1:], lines[:-1])
+
+
+def test_large_stones_are_not_chopped():
+    random = np.random.default_rng(0)
+    centres = 56 * np.indices((6, 6)).reshape(2, -1).T + random.uniform(0, 36, (36, 2))
+    apart = KDTree(centres).query(np.moveaxis(np.indices((320, 320)), 0, 2), 2)[0]
+    joints = apart[..., 1] - apart[..., 0] < 7
+    grain = cv2.GaussianBlur(random.normal(0, 50, joints.shape), (0, 0), 0.7)
+    stones = (150 - 60 * joints + grain).astype(np.uint8)
+    found = cv2.GaussianBlur(ts.unpack(ts.pack(stones)), (0, 0), 2) < 120
+    assert (found & joints).sum() > 0.7 * (found | joints).sum()
+
+
+def test_pristine_looks_the_same():
+    grass = GRASS[:256, :256]
+    assert ts.compare(grass, ts.unpack(ts.pack(grass, target="pristine"))).score >= 0.95
 
 
 def test_a_page_of_text_is_not_rewritten():

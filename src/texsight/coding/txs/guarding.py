@@ -1,5 +1,6 @@
 """Where a synthesis has lost or invented something that the texture around cannot hide."""
 
+from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -9,7 +10,7 @@ from scipy.ndimage import percentile_filter
 from texsight.imaging.appearance import appearance, luma, opponent_planes, resized
 from texsight.imaging.arrays import Floats, Image
 from texsight.imaging.masks import Mask
-from texsight.segmentation.cells import CELL_PX, by_cell, grid_of
+from texsight.segmentation.cells import CELL_PX, by_cell, by_tiles, grid_of
 from texsight.segmentation.marks import print_contrast
 from texsight.transforms.filters import blur, squared_norm
 
@@ -24,6 +25,8 @@ _MISPRINT = 0.3  # Of the print's contrast.
 _CROWDED = 0.35
 _SMUDGE = 1.6  # A ratio of contrasts.
 _SQUARE_PX = 4
+_MASKING = 2  # Times the grain: an error that it hides.
+_OUTLINE_PX, _MOVED = 3, 0.35  # A blur, and a share of the contrast that it leaves.
 
 
 class Cover(NamedTuple):
@@ -36,23 +39,24 @@ class Cover(NamedTuple):
 
 
 def cover_of(pixels: Image) -> Cover:
+    return Cover(*by_tiles(_cover, pixels))
+
+
+def _cover(pixels: Image) -> list[Floats]:
     plane = luma(appearance(pixels))
     size = -(-plane.shape[0] // _SQUARE_PX), -(-plane.shape[1] // _SQUARE_PX)
     variance = resized(plane * plane, size) - np.square(resized(plane, size))
     calm = percentile_filter(np.sqrt(np.maximum(variance, 0)), 20, size=7)
-    return Cover(resized(calm, grid_of(pixels.shape)), print_contrast(plane))
+    return [resized(calm, grid_of(pixels.shape)), print_contrast(plane)]
 
 
 def spoilt(
     original: Image, painted: Image, cover: Cover, cells: Mask, *, is_material: bool
 ) -> Mask:
     """Among `cells`. In a material, primitives may differ as much as they usually do."""
-    difference: Image = (painted.astype(np.float32) - original) / 255
-    planes = opponent_planes(difference if difference.shape[2] == 3 else difference[..., 0])
-    errors = _errors(planes, _FINE_PX)
+    fine, errors, *others = by_tiles(partial(_changes, few=is_material), original, painted)
     lost = errors > np.maximum(_HIDDEN * cover.calm, _FAINT)
     # Judged over several cells, since some letters will match by chance.
-    fine = by_cell(np.square(blur(planes[0], 0.7) - blur(planes[0], 4)))
     misprinted = (cover.print > 0) & (
         np.sqrt(cv2.blur(fine, (3, 3)).clip(0)) > _MISPRINT * cover.print
     )
@@ -63,16 +67,41 @@ def spoilt(
             _HIDDEN_IF_USUAL * np.median(cover.calm[cells]),
         )
         return np.asarray(cells & (lost & (errors > usual) | misprinted))
-    for sigma_px, bounds in _IN_A_SCENE.items():
-        found = errors if sigma_px == _FINE_PX else _errors(planes, sigma_px)
+    coarse, change = others
+    for found, bounds in zip((errors, coarse), _IN_A_SCENE.values(), strict=True):
         lost |= found > np.clip(2 * np.median(found[cells]), *bounds)
-    change = np.abs(np.log(_grain(painted) / _grain(original)))
     lost |= change > np.log(_SMUDGE)
     # Where most of a neighbourhood fails, what passes has only been lucky.
     failing = cv2.blur((lost & cells).astype(np.float32), (5, 5))
     return np.asarray(
         cells & (lost | (failing > _CROWDED * cv2.blur(cells.astype(np.float32), (5, 5))))
     )
+
+
+def chopping(original: Image, painted: Image, shown: Mask) -> float:
+    """How far the outlines of large primitives are from where they were. Above 1, it shows.
+
+    Stones that have changed places have the statistics of whole ones, so `texture` misses this.
+    """
+    first, second = (luma(appearance(each)) for each in (original, painted))
+    outlines = blur(first, _OUTLINE_PX)
+    contrast, error = (
+        float((outlines - other)[shown].std()) if shown.any() else 0
+        for other in (blur(first, 4 * _OUTLINE_PX), blur(second, _OUTLINE_PX))
+    )
+    grain = float(np.median(np.abs(first - outlines)[::2, ::2]))
+    return error / max(min(_FAINT, _MASKING * grain), _MOVED * contrast, 1e-3)
+
+
+def _changes(original: Image, painted: Image, *, few: bool) -> list[Floats]:
+    """Each cell's squared change of fine luma, its errors, and its change of grain."""
+    difference: Image = cv2.subtract(painted, original, dtype=cv2.CV_32F) / 255
+    planes = opponent_planes(difference.reshape(original.shape).squeeze())
+    fine = by_cell(np.square(blur(planes[0], 0.7) - blur(planes[0], 4)))
+    if few:
+        return [fine, _errors(planes, _FINE_PX)]
+    errors = [_errors(planes, sigma_px) for sigma_px in _IN_A_SCENE]
+    return [fine, *errors, np.abs(np.log(_grain(painted) / _grain(original)))]
 
 
 def _errors(differences: list[Floats], sigma_px: float) -> Floats:

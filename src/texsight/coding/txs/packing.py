@@ -1,33 +1,66 @@
 """The encoder: the framework of Varadarajan 2014, Figures 5.1 and 5.2."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import cast
 
 import cv2
 import numpy as np
 
 from texsight.coding import DEFAULT_TARGET
-from texsight.coding.calibration import judges_for
-from texsight.coding.compressing import compress_subject
 from texsight.coding.roles import checked_role
-from texsight.coding.settings import checked_settings
-from texsight.coding.subject import Subject, subject_of
+from texsight.coding.settings import Settings, checked_settings
+from texsight.coding.subject import subject_of
 from texsight.coding.txs.container import MAX_NOISES, MAX_PATCHED_PIXELS, MAX_PATCHWORKS, to_bytes
+from texsight.coding.txs.conventional import Conventional
 from texsight.coding.txs.plan import Patchwork, Plan
-from texsight.coding.txs.regions import PASSABLE, Scene, patchwork_for
+from texsight.coding.txs.recipes import POLISH, Demand
+from texsight.coding.txs.regions import NO_SAVING, NO_TEXTURE, UNLIKE, patchwork_for
+from texsight.coding.txs.scenes import Scene
 from texsight.coding.txs.unpacking import decoded
+from texsight.errors import TexsightError
 from texsight.imaging.arrays import Image, has_alpha
 from texsight.imaging.displays import EVERYDAY_DISPLAY, Display
 from texsight.imaging.entry import MIN_SIDE_PX, ImageSource
 from texsight.imaging.masks import Mask, as_mask
+from texsight.imaging.reading import read_image
 from texsight.imaging.writing import encode_image
 from texsight.quality.comparison import compare
 from texsight.quality.signatures import signature
 from texsight.segmentation.cells import by_cell, by_pixel, cells_within, grid_of
 from texsight.segmentation.partition import partition
-from texsight.segmentation.stationarity import Cells
 
 _SMALLEST_PX = 96
 _COARSER, _FINER = 0.5, 2.2  # A material is best left whole, and a scene well split.
+_POLISHES = 4, 8  # Steps of quality.
+
+
+@dataclass(frozen=True, eq=False)
+class Packing:
+    """A file, and its source."""
+
+    plan: Plan
+    pixels: Image
+    reason: str | None = None
+    """Why nothing is synthesized."""
+
+    @cached_property
+    def data(self) -> bytes:
+        return to_bytes(self.plan)
+
+    @cached_property
+    def judgement(self) -> tuple[float | None, str | None]:
+        """The score and the verdict of `texture` on the decoded file, unless it is tiny."""
+        if min(self.plan.size) < MIN_SIDE_PX:
+            return None, None
+        found = compare(self.pixels, decoded(self.plan))
+        return found.score, found.verdict
+
+    @property
+    def score(self) -> float:
+        return self.judgement[0] or 0
 
 
 def pack(
@@ -48,7 +81,8 @@ def pack(
     keep
         White, or True, where nothing may be synthesized.
     target, display, role, bits
-        As for `compress`, which codes the rest. Only colour maps are synthesized.
+        As for `compress`, which codes the rest. Only colour maps are synthesized. The target also
+        sets how alike a synthesis must look.
 
     Examples
     --------
@@ -58,6 +92,17 @@ def pack(
     (512, 512)
     """
     settings = checked_settings("auto", target=target, display=display, bits=bits)
+    return packing_of(image, settings, role, keep).data
+
+
+def packing_of(
+    image: ImageSource,
+    settings: Settings,
+    role: str,
+    keep: ImageSource | None,
+    maps: Sequence[Path] = (),
+) -> Packing:
+    """`pack`, with what came of it. It must stay in line with those `maps` that fit it."""
     subject = subject_of(image, checked_role(role), settings)
     pixels = subject.pixels
     size = pixels.shape[0], pixels.shape[1]
@@ -66,48 +111,37 @@ def pack(
         if keep is None
         else ~_near(as_mask(keep, size, may_be_empty=True))
     )
-    plain = compress_subject(subject, settings, judges_for(settings))
-    tqm = signature(pixels, "tqm").numbers if min(size) >= MIN_SIDE_PX else ()
-    simple = to_bytes(
-        Plan(
-            size=size,
-            picture=plain.data,
-            is_data=subject.role != "colour",
-            is_grey=subject.is_grey,
-            tqm=tqm,
-        )
+    conventional = Conventional(subject, settings)
+    plan = Plan(
+        size=size,
+        picture=conventional.best.data,
+        is_data=subject.role != "colour",
+        is_grey=subject.is_grey,
+        tqm=signature(pixels, "tqm").numbers if min(size) >= MIN_SIDE_PX else (),
     )
-    if target == "lossless" or not _may_synthesize(subject):
-        return simple
-    if plain.kept or plain.format != "avif":  # No other format makes blank places so cheap.
-        settings = replace(settings, formats=("avif", "png"))
-        plain = compress_subject(replace(subject, source=None), settings, judges_for(settings))
-    if not isinstance(quality := plain.settings["quality"], int):  # A drawing, or a strict target.
-        return simple
-    decoding = np.atleast_3d(plain.decoded())
-    works = _patchworks(Scene(pixels, decoding, len(plain.data), Cells.of(pixels)), free)
-    if not works:
-        return simple
-    subsampling = None if subject.is_grey else str(plain.settings["subsampling"])
-    picture = encode_image(
-        _blanked(pixels, works), "avif", quality=quality, subsampling=subsampling
+    hindrances = {
+        "lossless": settings.target == "lossless",
+        f"{subject.role} map": subject.role != "colour",
+        "has other maps": any(_fits(each, size) for each in maps),
+        "16-bit": subject.bits > 8,
+        "alpha": has_alpha(pixels),
+        "too small": min(size) < _SMALLEST_PX,
+        "too large": size[0] * size[1] > MAX_PATCHED_PIXELS,
+        "all kept": not free.any(),
+    }
+    found = next(filter(hindrances.get, hindrances), None) or _synthesis(
+        pixels, plan, conventional, free, Demand.of(settings.target)
     )
-    plan = Plan(size=size, picture=picture, tqm=tqm, patchworks=works)
-    packed = to_bytes(plan)
-    # Each region has passed alone. This is the very file, as its reader will see it.
-    if len(packed) >= len(simple) or compare(pixels, decoded(plan)).score < PASSABLE:
-        return simple
-    return packed
+    return Packing(plan, pixels, found) if isinstance(found, str) else found
 
 
-def _may_synthesize(subject: Subject) -> bool:
-    height, width = subject.pixels.shape[:2]
-    return (
-        subject.role == "colour"
-        and not (has_alpha(subject.pixels) or subject.bits > 8)
-        and min(height, width) >= _SMALLEST_PX
-        and height * width <= MAX_PATCHED_PIXELS
-    )
+def _fits(file: Path, size: tuple[int, int]) -> bool:
+    """Maps of one material may differ in resolution. One that is damaged may yet be mended."""
+    try:
+        height, width = read_image(file, data=True).shape[:2]
+    except TexsightError:
+        return True
+    return bool(abs(height * size[1] - width * size[0]) <= max(*size, height, width))
 
 
 def _near(mask: Mask) -> Mask:
@@ -116,25 +150,63 @@ def _near(mask: Mask) -> Mask:
     return np.asarray(cv2.dilate(cells, np.ones((3, 3), np.uint8)) > 0)
 
 
-def _patchworks(scene: Scene, free: Mask) -> tuple[Patchwork, ...]:
+def _synthesis(
+    pixels: Image, simple: Plan, conventional: Conventional, free: Mask, demand: Demand
+) -> Packing | str:
+    """Or why there is none."""
+    if (plain := conventional.avif()) is None:
+        return NO_SAVING
+    scene = Scene.of(pixels, np.atleast_3d(plain.decoded()), len(plain.data))
+    works, is_even = _patchworks(scene, free, demand), scene.is_even
+    del scene
+    if isinstance(works, str):
+        return works
+    blanked, quality = _blanked(pixels, works), cast(int, plain.settings["quality"])
+    subsampling = cast(str | None, plain.settings["subsampling"])
+
+    def written(quality: int) -> Packing:
+        picture = encode_image(blanked, "avif", quality=quality, subsampling=subsampling)
+        return Packing(replace(simple, picture=picture, is_grey=False, patchworks=works), pixels)
+
+    # Each region has passed alone. This is the very file, as its reader will see it.
+    found = written(quality)
+    if is_even and found.score < demand.enough:
+        found = _polished(found, (written(min(quality + n, 100)) for n in _POLISHES), demand)
+    if found.score < demand.least:
+        return UNLIKE
+    return found if len(found.data) < len(to_bytes(simple)) else NO_SAVING
+
+
+def _polished(first: Packing, finer: Iterator[Packing], demand: Demand) -> Packing:
+    """A file with a sharper exemplar, if that takes it over a bar that it has just missed."""
+    bar = demand.least if first.score < demand.least else demand.enough
+    if first.score < bar - POLISH:
+        return first
+    return next((each for each in finer if each.score >= bar), first)
+
+
+def _patchworks(scene: Scene, free: Mask, demand: Demand) -> tuple[Patchwork, ...] | str:
     labels = cells_within(
         partition(scene.pixels, None, fineness=_COARSER if scene.is_even else _FINER)
     )
     works: list[Patchwork] = []
+    why = NO_TEXTURE
     for label in range(min(labels.max() + 1, MAX_PATCHWORKS)):
-        region = labels == label
-        stationarity, texture = scene.cells.verdict(region)
-        if texture.any():
-            noise = sum(work.noise is not None for work in works) < MAX_NOISES
-            work = patchwork_for(scene, texture & free, stationarity, noise=noise)
-            works += [work] if work else []
-    return tuple(works)
+        stationarity, texture = scene.cells.verdict(labels == label)
+        noise = sum(work.noise is not None for work in works) < MAX_NOISES
+        found = patchwork_for(scene, texture & free, stationarity, demand, noise=noise)
+        if isinstance(found, Patchwork):
+            works.append(found)
+        elif why == NO_TEXTURE:
+            why = found
+    return tuple(works) or why
 
 
 def _blanked(pixels: Image, works: tuple[Patchwork, ...]) -> Image:
     """With each patchwork's cells in one flat colour, which costs less than any smooth filling."""
     blanked = pixels.copy()
     for work in works:
-        hidden = by_pixel(work.cells, pixels.shape)
-        blanked[hidden] = np.rint(cv2.mean(pixels, hidden.view(np.uint8))[: pixels.shape[2]])
+        hidden = by_pixel(work.cells, pixels.shape).astype(np.uint8)
+        mean = np.rint(cv2.mean(pixels, hidden)[: pixels.shape[2]]).astype(np.uint8)
+        np.copyto(blanked, mean, where=hidden.view(bool)[..., None])
     return blanked

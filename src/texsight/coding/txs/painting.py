@@ -4,6 +4,7 @@ This is version 1 of the format. It shares no code with the synthesizers, so tha
 cannot change an old file's picture, and it must itself never give other pixels.
 """
 
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 
@@ -15,6 +16,7 @@ from texsight.imaging.arrays import Image
 
 _SOFT = 4  # A seam's blend, in steps.
 _FULL = FEATHER_PX + 1
+_SQUARE_PX, _REMEMBERED = 64, 1024
 
 
 def paint(canvas: Image, picture: Image, work: Patchwork, noise: Image | None) -> None:
@@ -25,22 +27,32 @@ def paint(canvas: Image, picture: Image, work: Patchwork, noise: Image | None) -
     layer = np.zeros((*((last - first) * block + side), canvas.shape[2]), np.uint8)
     above: dict[int, Image] = {}
     listed = zip(blocks.tolist(), work.corners.tolist(), work.gains.tolist(), strict=True)
-    previous = None
+    previous, (top, left) = None, (first * block - overlap).tolist()
+
+    @lru_cache(_REMEMBERED)
+    def details(row: int, column: int) -> Image:
+        """Of every patch that starts in this square of the picture."""
+        y, x = row * _SQUARE_PX, column * _SQUARE_PX
+        part = picture[y : y + _SQUARE_PX + side, x : x + _SQUARE_PX + side]
+        return np.subtract(part, tones(work, y, x, *part.shape[:2]), dtype=np.int16)
+
     for row, group in groupby(listed, key=lambda each: each[0][0]):
-        patches = {}
+        ground, patches = tones(work, row * block - overlap, left, side, layer.shape[1]), {}
         for (_, column), (y, x), gain in group:
             if noise is None:
-                detail = picture[y : y + side, x : x + side] - tones(work, y, x, side, side)
+                detail = details(y // _SQUARE_PX, x // _SQUARE_PX)[
+                    y % _SQUARE_PX :, x % _SQUARE_PX :
+                ]
             else:
-                detail = noise[y : y + side, x : x + side].astype(np.int32)
-            ground = tones(work, row * block - overlap, column * block - overlap, side, side)
-            patches[column] = (ground + (gain * detail + UNIT_GAIN // 2) // UNIT_GAIN).clip(0, 255)
+                detail = noise[y:, x:]
+            patch = (gain * detail[:side, :side].astype(np.int32) + UNIT_GAIN // 2) // UNIT_GAIN
+            patch += ground[:, (column - first[1]) * block :][:, :side]
+            patches[column] = patch.clip(0, 255)
         weights = _seam_weights(patches, above if previous == row - 1 else {}, 2 * overlap)
         for (column, patch), weight in zip(patches.items(), weights, strict=True):
             part = layer[(row - first[0]) * block :, (column - first[1]) * block :][:side, :side]
             part[:] = _mixed(part, patch, weight, _SOFT)
         above, previous = patches, row
-    top, left = (first * block - overlap).tolist()
     layer = layer[max(-top, 0) : len(canvas) - top, max(-left, 0) : canvas.shape[1] - left]
     window = np.s_[max(top, 0) :, max(left, 0) :]
     under = canvas[window][: len(layer), : layer.shape[1]]
@@ -63,9 +75,9 @@ def tones(work: Patchwork, top: int, left: int, height: int, width: int) -> Imag
     (up, down, below), (near, far, beside) = places
     nodes = work.guide[up[0] : down[-1] + 1]
     rows = nodes[:, near] * (span - beside)[:, None] + nodes[:, far] * beside[:, None]
-    below = below[:, None, None]
-    total = rows[up - up[0]] * (span - below) + rows[down - up[0]] * below
-    return np.asarray((total + span * span // 2) // (span * span))
+    total = (rows * span + span * span // 2)[up - up[0]]
+    total += np.diff(rows, axis=0, append=rows[-1:])[up - up[0]] * below[:, None, None]
+    return np.asarray(total // (span * span))
 
 
 def coverage(cells: Image, shape: tuple[int, ...]) -> Image:
@@ -79,7 +91,7 @@ def coverage(cells: Image, shape: tuple[int, ...]) -> Image:
 
 
 def _mixed(old: Image, new: Image, weight: Image, full: int) -> Image:
-    share = weight[..., None].astype(np.int16)
+    share = weight.astype(np.int16)[..., None].repeat(old.shape[2], axis=2)
     mixed: Image = (old * (full - share) + new.astype(np.int16) * share + full // 2) // full
     return mixed
 
@@ -91,13 +103,14 @@ def _seam_weights(patches: dict[int, Image], above: dict[int, Image], zone: int)
     errors, views = [], []
     for weight, (column, patch) in zip(weights, patches.items(), strict=True):
         if column - 1 in patches:
-            errors.append(np.square(patch[:, :zone] - patches[column - 1][:, -zone:]).sum(axis=2))
+            errors.append(patch[:, :zone] - patches[column - 1][:, -zone:])
             views.append(weight[:, :zone])
         if column in above:
-            errors.append(np.square(patch[:zone] - above[column][-zone:]).sum(axis=2).T)
+            errors.append((patch[:zone] - above[column][-zone:]).swapaxes(0, 1))
             views.append(weight[:zone].T)
     if errors:
-        seams = 1 + _cheapest_paths(np.stack(errors)[..., 1:-1])
+        steps = np.stack(errors)[:, :, 1:-1]
+        seams = 1 + _cheapest_paths(np.einsum("nyxc,nyxc->nyx", steps, steps))
         for view, seam in zip(views, seams, strict=True):
             np.minimum(view, (np.arange(zone) - seam[:, None] + 2).clip(0, _SOFT), out=view)
     return weights

@@ -1,14 +1,16 @@
 """The decoder."""
 
+import math
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from texsight.coding.txs.container import MAGIC, from_bytes
 from texsight.coding.txs.painting import coverage, paint
-from texsight.coding.txs.plan import Plan
+from texsight.coding.txs.plan import CELL_PX, FEATHER_PX, Plan
 from texsight.errors import FileError, ImageError
 from texsight.imaging.arrays import Image, has_alpha
 from texsight.imaging.drawing import Picture, preview
@@ -34,7 +36,12 @@ class Unpacked(Pictured):
     @cached_property
     def mask(self) -> Mask:
         """(H, W): the pixels that are synthesized, wholly or in part."""
-        return synthesized_mask(self._plan)
+        return coverage(_cells(self._plan), self._plan.size) > 0
+
+    @property
+    def synthesized(self) -> float:
+        """The mask's share of the picture."""
+        return synthesized_share(self._plan)
 
     @property
     def methods(self) -> list[str]:
@@ -80,11 +87,21 @@ def open_packed(data: Packed) -> Unpacked:
         raise FileError(f"cannot read {name}: {error}") from None
 
 
-def synthesized_mask(plan: Plan) -> Mask:
-    cells = [work.cells for work in plan.patchworks]
-    return (
-        coverage(np.logical_or.reduce(cells), plan.size) > 0 if cells else np.zeros(plan.size, bool)
+def synthesized_share(plan: Plan) -> float:
+    """Counted in squares as wide as a region's blended edge."""
+    step = CELL_PX // FEATHER_PX
+    squares = _cells(plan).repeat(step, axis=0).repeat(step, axis=1).view(np.uint8)
+    covered = cv2.dilate(squares, np.ones((3, 3), np.uint8))
+    heights, widths = (
+        (length - FEATHER_PX * np.arange(count)).clip(0, FEATHER_PX)
+        for length, count in zip(plan.size, covered.shape, strict=True)
     )
+    return float(np.einsum("y,yx,x->", heights, covered, widths) / math.prod(plan.size))
+
+
+def _cells(plan: Plan) -> Mask:
+    none = np.zeros([-(-length // CELL_PX) for length in plan.size], bool)
+    return np.asarray(np.logical_or.reduce([none, *(work.cells for work in plan.patchworks)]))
 
 
 def decoded(plan: Plan) -> Image:
