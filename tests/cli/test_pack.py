@@ -26,7 +26,7 @@ def test_a_round_trip_shows_what_is_synthesized(texsight):
         (("unpack", "g.txs", "-o", "g.png"), "pass --force"),
         (("unpack", "g.txs", "-o", "n.png", "--mask", "n.png"), "one name"),
         (("unpack", "g.png", "-o", "n.png"), "not a .txs file"),
-        (("pack", "grass.png", "-o", "g.avif"), "must end in .txs"),
+        (("pack", "grass.png", "-o", "g.avif"), "must end in one of .txs"),
     ):
         status, _, (error,) = texsight(*arguments)
         assert (status, cause in error) == (1, True)

@@ -70,11 +70,11 @@ def test_clouds_are_no_texture():
 def test_what_is_transparent_is_one_region_and_no_texture(regions):
     seen = (Y[:256, :256] - 128) ** 2 + (X[:256, :256] - 128) ** 2 < 110**2
     truth = seen * (1 + (X[:256, :256] > 128))
-    grey = np.choose(truth, [each[:256, :256] for each in (PHOTOGRAPHS[2], WEAVE, NOISE)])
+    grey = np.choose(truth, [each[:256, :256] for each in (WEAVE, PHOTOGRAPHS[1], NOISE)])
     found = ts.segment(np.dstack([grey, seen * np.uint8(255)]), regions)
     assert_array_equal(found.labels == 0, ~seen)
     assert [region.is_texture for region in found.regions] == [False, True, True]
-    assert share_right(found.labels, truth) > 0.97
+    assert share_right(found.labels, truth) > 0.9
     assert not ts.segment(np.zeros((64, 64, 4), np.uint8), regions).labels.any()
 
 

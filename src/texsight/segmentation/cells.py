@@ -13,7 +13,7 @@ from texsight.transforms.rectangles import largest_window
 from texsight.transforms.tiling import Window, tiles, with_margin
 
 CELL_PX = 16
-_TILE_PX, _MARGIN_PX = 1024, 4 * CELL_PX
+_TILE_PX, _MARGIN_PX = 512, 4 * CELL_PX
 
 
 def grid_of(shape: tuple[int, ...]) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from texsight.segmentation.merging import joining_costs
 from texsight.structure.analysis import analyze
 
 _ALIKE = 0.085, 0.11, 0.03  # Differences of structure, luma and chroma.
-_DOUBTFUL, _DOUBTFUL_IN_A_PATTERN = 44.0, 110.0  # Costs of a join.
+_DOUBTFUL, _DOUBTFUL_IN_A_PATTERN = 42.0, 110.0  # Costs of a join.
 _PATTERN = 0.85  # A regularity.
 _LEFTOVER = 0.12  # Of the picture.
 
@@ -27,8 +27,7 @@ def unified(image: Image, features: Features, slow: Floats, labels: Labels) -> L
         pairs = [
             (one, other)
             for one, other in combinations(range(len(means)), 2)
-            if costs[one, other] < limit
-            and np.less(features.apart(means[one] - means[other]), _ALIKE).all()
+            if _are_alike(features.apart(means[one] - means[other]), costs[one, other] / limit)
         ]
         if not pairs:
             is_leftover = len(means) == 2 and shares.min() < _LEFTOVER
@@ -36,3 +35,9 @@ def unified(image: Image, features: Features, slow: Floats, labels: Labels) -> L
         kept, gone = min(pairs, key=costs.__getitem__)
         labels = renumbered(np.where(labels == gone, kept, labels))
     return labels
+
+
+def _are_alike(apart: tuple[float, float, float], cost: float) -> bool:
+    """The less they differ, the surer their boundary must be."""
+    shares = np.divide(apart, _ALIKE)
+    return bool(shares.max() < 1 and cost * min(1, 2 * shares.max() ** 2) < 1)

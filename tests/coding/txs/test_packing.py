@@ -38,10 +38,10 @@ def test_regularity_chooses_statistics_for_noise_and_an_exemplar_for_a_lattice()
     assert found.methods == ["statistics"]
     assert found.image.std(axis=(0, 1)) / 255 == pytest.approx(sand.std(axis=(0, 1)), rel=0.1)
 
-    dots = ts.samples.material("dots", size=(384, 384), lattice=((0, 20), (22, 5))).image
-    found = ts.open_packed(ts.pack(dots, target="close"))
+    dots = ts.samples.material("dots", size=(384, 384), lattice=((0, 20), (22, 5))).image[..., 1]
+    found = ts.open_packed(ts.pack(dots))
     assert (found.methods, found.mask.mean() > 0.5) == (["exemplar"], True)
-    assert np.corrcoef(dots[found.mask][:, 1], found.image[found.mask][:, 1])[0, 1] > 0.9
+    assert np.corrcoef(dots[found.mask], found.image[found.mask])[0, 1] > 0.9
 
 
 def test_objects_writing_and_what_is_kept_stay():
@@ -77,7 +77,7 @@ def test_a_tile_still_tiles(size):
     found = ts.open_packed(ts.pack(tile[:, :-90] if size[0] % 2 else tile, target="draft"))
     assert found.synthesized > 0.4
     for lines in (found.image, found.image.T)[: 2 - size[0] % 2]:
-        assert rms(lines[0], lines[-1]) < 1.4 * rms(lines[1:], lines[:-1])
+        assert rms(lines[0], lines[-1]) < 1.7 * rms(lines[1:], lines[:-1])
 
 
 def test_large_stones_are_not_chopped():

@@ -27,7 +27,7 @@ from texsight.transforms.tiling import tiles, with_margin
 
 Point = tuple[int, int]
 
-_TILE_PX, _MARGIN_PX = 1024, 48
+_TILE_PX, _MARGIN_PX = 512, 48
 _SAMPLES = 12  # Along a patch's side, in the coarse search.
 _MOST_CANDIDATES = 6_000
 _REMEMBERED = 512  # Patches whose overlap with each candidate is kept.

@@ -38,7 +38,8 @@ _STOCHASTIC, _DISTINCT, _PATTERNED = 0.08, 0.3, 0.45  # Regularities.
 _EDGE_BYTES = 3  # What the picture spends on each side of a blank cell beside a coded one.
 _FEWEST = 0.4  # If no more of its cells pass, a region is not the texture that it seemed.
 _LEAST_SAVING = 200  # Bytes.
-_SAMPLE_PX, _MOST_SHARES = 1024, 2
+_SAMPLE_CELLS, _LARGE = 64, 1.5  # A side, and the samples in a region that is rehearsed.
+_DENSE, _MOST_SHARES = 0.7, 2
 
 NO_TEXTURE, UNLIKE, NO_SAVING = "no texture", "would look different", "no saving"
 
@@ -105,27 +106,14 @@ def _best(coder: "_Coder", choices: Iterator[Recipe], demand: Demand) -> Outcome
 class _Coder:
     scene: Scene
     region: Mask
-    window: Window
-    """A large rectangle of the region, in pixels."""
+    sample: Window
+    """A large rectangle of the region, in pixels, on which it is analyzed and scored."""
     is_material: bool
 
     @classmethod
     def of(cls, scene: Scene, region: Mask, is_material: bool) -> "_Coder | None":
-        closed = cv2.morphologyEx(
-            region.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)
-        )
-        window = window_in(closed > 0, scene.pixels.shape)
-        return cls(scene, region.copy(), window, is_material) if window else None
-
-    @cached_property
-    def sample(self) -> Window:
-        """The middle of the window, on which the region is analyzed and scored."""
-        cuts = (max(each.stop - each.start - _SAMPLE_PX, 0) // 32 * CELL_PX for each in self.window)
-        rows, columns = (
-            slice(each.start + cut, each.stop - cut)
-            for each, cut in zip(self.window, cuts, strict=True)
-        )
-        return rows, columns
+        sample = _sample_of(region, scene.pixels.shape)
+        return cls(scene, region.copy(), sample, is_material) if sample else None
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -146,7 +134,7 @@ class _Coder:
         """For a large material, a sample of it on which to choose the recipe."""
         rows, columns = (slice(each.start // CELL_PX, each.stop // CELL_PX) for each in self.sample)
         part = self.region[rows, columns]
-        is_large = self.region.sum() > 1.5 * part.size > (_SAMPLE_PX // CELL_PX) ** 2
+        is_large = self.region.sum() > _LARGE * part.size > _SAMPLE_CELLS**2
         found = is_large and _Coder.of(self.scene.part((rows, columns)), part, self.is_material)
         return found or self
 
@@ -191,7 +179,7 @@ class _Coder:
         least = (block * (1 + any(scene.wraps)) + 2 * overlap) // CELL_PX + 2
         share = recipe.share
         if self.is_material:  # A small one needs more of itself to show its variety.
-            share *= np.clip(_SAMPLE_PX / CELL_PX / math.sqrt(self.region.sum()), 1, _MOST_SHARES)
+            share *= np.clip(_SAMPLE_CELLS / math.sqrt(self.region.sum()), 1, _MOST_SHARES)
         exemplar = exemplar_cells(
             scene.cells, self.region, share, least, max(least, 32 if self.is_material else 5)
         )
@@ -215,6 +203,16 @@ class _Coder:
         free = self.analysis.regularity < _PATTERNED
         found = placements(scene.pixels, work, source, usable, scene.wraps, free=free)
         return None if found is None else (replace(work, corners=found[0], gains=found[1]), tile)
+
+
+def _sample_of(region: Mask, shape: tuple[int, ...]) -> Window | None:
+    cells, side = region.astype(np.uint8), _SAMPLE_CELLS
+    if region.sum() > _LARGE * side**2 and min(region.shape) > side:
+        shares = cv2.blur(cells.astype(np.float32), (side, side), anchor=(0, 0))[:-side, :-side]
+        _, most, _, (x, y) = cv2.minMaxLoc(shares)
+        if most >= _DENSE:
+            return np.s_[y * CELL_PX : (y + side) * CELL_PX, x * CELL_PX : (x + side) * CELL_PX]
+    return window_in(cv2.morphologyEx(cells, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)) > 0, shape)
 
 
 def _opened(cells: Mask) -> Mask:
