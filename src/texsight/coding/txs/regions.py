@@ -41,7 +41,7 @@ _LEAST_SAVING = 200  # Bytes.
 _SAMPLE_CELLS, _LARGE = 64, 1.5  # A side, and the samples in a region that is rehearsed.
 _DENSE, _MOST_SHARES = 0.7, 2
 
-NO_TEXTURE, UNLIKE, NO_SAVING = "no texture", "would look different", "no saving"
+NO_TEXTURE, UNLIKE, NO_SAVING = "no even texture", "would look different", "no saving"
 
 
 class Outcome(NamedTuple):
