@@ -10,11 +10,12 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from texsight.btf.base import Btf, encoded
+from texsight.btf.base import Btf
 from texsight.btf.directions import Indices, as_direction, vectors_of
 from texsight.btf.files import BtfSource, as_btf
+from texsight.btf.levels import encoded
 from texsight.btf.lookup import Lookup, Surface
-from texsight.btf.names import FACES, SHAPES
+from texsight.btf.names import CUBE_PX, FACES, SHAPES
 from texsight.btf.shapes import SIDE, relief_of
 from texsight.descriptors.pieces import Doubles
 from texsight.errors import OptionError
@@ -24,12 +25,11 @@ from texsight.imaging.masks import Mask
 from texsight.imaging.results import Pictured
 from texsight.options import check_choice, check_whole
 
-SIZE_PX = 500
 BACKGROUND = 48
 
 _MAX_SIZE_PX = 2048
 _EDGE_PER_SIZE = 0.576
-_TEXELS_PER_SIZE = 256 / SIZE_PX  # About one for each pixel along an edge.
+_TEXELS_PER_SIZE = 256 / CUBE_PX  # About one for each pixel along an edge.
 _BLACK_EDGE = 0.012
 _NEWTON_STEPS = 4
 
@@ -44,9 +44,10 @@ LIGHTS = {"left": (17.0, 150.0), "right": (17.0, 30.0)}
 
 @dataclass(frozen=True, eq=False)
 class Cube(Pictured):
-    """A render."""
+    """What `render_cube` gives."""
 
     image: Picture = field(repr=False)
+    """(H, W, 3) sRGB, at 8 bits."""
     masks: Mapping[str, Mask] = field(repr=False)
     """Where the "left", "right" and "top" face show, without the black edges."""
     shapes: str
@@ -56,17 +57,21 @@ class Cube(Pictured):
 
 
 def render_cube(
-    btf: BtfSource, shapes: str = "IRB", *, light: str | ArrayLike = "left", size_px: int = SIZE_PX
+    btf: BtfSource, shapes: str = "IRB", *, light: str | ArrayLike = "left", size_px: int = CUBE_PX
 ) -> Cube:
     """The material on a cube. Beyond the measured directions, the nearest stand in.
 
     Parameters
     ----------
+    btf
+        A BTF or its path.
     shapes
         A letter each for the left, right and top face: I (wide indent), R (random bumps), B (wide
         bump), F (flat), H or V (horizontal or vertical waves).
     light
         "left", "right", or (polar, azimuth) in degrees from the line of sight.
+    size_px
+        The side of the square image, from 32 to 2048.
     """
     btf = as_btf(btf)
     scene = CubeScene(btf, shapes, light, size_px)

@@ -1,6 +1,7 @@
 """The comparison of two files or two folders, as records, maps and a report."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from texsight.batch.inputs import find_images
+from texsight.batch.mirroring import is_one_file
+from texsight.batch.naming import stems_of
 from texsight.batch.outcomes import Partial, Record, Survey
 from texsight.batch.pairs import Pair, find_pairs, find_references
 from texsight.batch.running import Batch, Running
@@ -16,7 +19,7 @@ from texsight.errors import FileError, OptionError
 from texsight.imaging.arrays import to_unsigned
 from texsight.imaging.documents import is_document
 from texsight.imaging.entry import as_image
-from texsight.imaging.outputs import FilePath, check_output, check_outputs, write_whole
+from texsight.imaging.outputs import FilePath, check_outputs, write_whole
 from texsight.imaging.writing import write_drawing
 from texsight.jobs.pairs import Plan, score_pair
 from texsight.options import settings_of
@@ -24,13 +27,10 @@ from texsight.quality import METRICS
 from texsight.quality.comparison import Comparison, compare
 from texsight.quality.metrics.texture import VERDICTS
 from texsight.quality.signatures import Signature
-from texsight.report.comparison import PairCard, pair_card, pair_sheet
+from texsight.report.comparison import MAX_PICTURED, PairCard, pair_card, pair_sheet
 from texsight.report.pages import check_report
 
-Examined = tuple[list[Record], PairCard | None]
-
 _TRIAL_PX = 192  # Large enough for every part of every metric.
-_MAP_ENDING = ".map.png"
 _IMAGE_OPTIONS = "mask", "test_mask", "collection"
 
 
@@ -68,24 +68,36 @@ def compare_files(
     plan, _ = planned(reference, metrics, options, needs_map=map is not None)
     inputs = [file for pair in pairs for file in pair] + [failure.path for failure in failures]
     inputs += _files_among(options)
-    maps = {} if map is None else _map_paths(pairs, Path(test), Path(map))
     if report is not None:
         check_report(report, force=force, inputs=inputs)
-    if Path(test).is_dir():
-        check_outputs(maps.values(), force=force, inputs=inputs)
-    elif map is not None:
-        check_output(map, force=force, inputs=inputs)
+    maps = {} if map is None else _map_paths(pairs, Path(test), map)
+    check_outputs(maps.values(), force=force, inputs=inputs)
 
-    job = partial(_examine, plan=plan, illustrate=report is not None)
+    batch, has_many = Batch(**running), len(pairs) > MAX_PICTURED
+    job = partial(_examine, plan=plan, illustrate=report is not None and not has_many)
     tasks = [(pair, maps.get(pair)) for pair in pairs]
-    batch = Batch(**running)
-    results: list[Examined] = batch.map(
-        job, tasks, failures, each=lambda own: batch.tell(own[0]), path_of=lambda task: task[0].test
+    cards: list[PairCard] = batch.map(
+        job, tasks, failures, each=lambda card: batch.tell(card.records), path_of=_test_of
     )
-    if report is not None and results:
-        cards = [card for _, card in results if card]
+    survey = Survey([record for card in cards for record in card.records], failures)
+    if report is not None and cards:
+        if has_many:
+            cards = _with_the_worst_pictured(cards, plan, replace(batch, progress=None))
         write_whole(report, pair_sheet(cards, list(plan), failures, named=[reference, test]))
-    return Survey([record for records, _ in results for record in records], failures)
+    return survey
+
+
+def _with_the_worst_pictured(cards: list[PairCard], plan: Plan, batch: Batch) -> list[PairCard]:
+    ordered = sorted(cards, key=lambda card: card.place(next(iter(plan))))
+    worst = (card.records[0] for card in ordered[:MAX_PICTURED])
+    tasks = [(Pair(Path(each["reference"]), Path(each["test"])), None) for each in worst]
+    job = partial(_examine, plan=plan, illustrate=True)
+    pictured: list[PairCard] = batch.map(job, tasks, [], path_of=_test_of)
+    return pictured + ordered[MAX_PICTURED:]
+
+
+def _test_of(task: tuple[Pair, Path | None]) -> Path:
+    return task[0].test
 
 
 def planned(
@@ -132,15 +144,16 @@ def _files_among(options: Mapping[str, Any]) -> list[Path]:
     return files
 
 
-def _map_paths(pairs: list[Pair], test: Path, place: Path) -> dict[Pair, Path]:
-    if test.is_dir():
-        return {pair: place / f"{pair.test.relative_to(test)}{_MAP_ENDING}" for pair in pairs}
-    if place.suffix.lower() != ".png":
-        raise FileError(f"cannot write {place}: a map's name must end in .png")
-    return dict.fromkeys(pairs, place)
+def _map_paths(pairs: list[Pair], test: Path, place: FilePath) -> dict[Pair, Path]:
+    if is_one_file([test], place, [".png"]):
+        return dict.fromkeys(pairs, Path(place))
+    top = test if test.is_dir() else test.parent
+    places = {pair: pair.test.relative_to(top).as_posix() for pair in pairs}
+    stems = stems_of(places.values(), {})
+    return {pair: Path(place, f"{stems[each]}.map.png") for pair, each in places.items()}
 
 
-def _examine(task: tuple[Pair, Path | None], *, plan: Plan, illustrate: bool) -> Partial[Examined]:
+def _examine(task: tuple[Pair, Path | None], *, plan: Plan, illustrate: bool) -> Partial[PairCard]:
     pair, map_path = task
     signature = Signature.load(pair.reference) if is_document(pair.reference) else None
     scored = score_pair(pair, plan, signature)
@@ -151,8 +164,8 @@ def _examine(task: tuple[Pair, Path | None], *, plan: Plan, illustrate: bool) ->
     if map_path and first and first.map is not None:
         write_drawing(map_path, to_unsigned(first.map, np.uint8))
     records = [_record(pair, each) for each in found.values()]
-    card = pair_card(records, reference, test, first) if illustrate else None
-    return Partial((records, card), scored.failures)
+    card = pair_card(records, reference, test, first) if illustrate else PairCard(records)
+    return Partial(card, scored.failures)
 
 
 def _record(pair: Pair, found: Comparison) -> Record:

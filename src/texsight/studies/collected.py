@@ -9,6 +9,7 @@ import pandas as pd
 from texsight.batch.inputs import caseless
 from texsight.errors import FileError, OptionError
 from texsight.imaging.formats import FORMAT_OF_SUFFIX
+from texsight.jobs.ratings import look_alikes
 from texsight.statistics.correlation import Values
 from texsight.studies.designs import CHANCE, REFERENCE
 from texsight.studies.responses import Item, Responses
@@ -22,6 +23,8 @@ _ROLES = {
     "score": "score rating opinion vote grade value answer response",
     "correct": "correct iscorrect accuracy",
     "chance": "chance",
+    "scale_min": "scalemin",
+    "scale_max": "scalemax",
     "question": "question",
     "source": "source content src material",
     "condition": "condition hrc method filter distortion",
@@ -51,8 +54,8 @@ _OTHER = {
 _LIKE_AN_OBSERVER = re.compile(r"(s|p|o|u|subj|obs|observer|subject|participant|user|rater)?\d+")
 
 
-def collected(table: Table, reference: str | None, chance: float | None) -> Responses:
-    """`reference` is a part of the names of the stimuli that are their sources' originals."""
+def collected(table: Table, originals: str | None, chance: float | None) -> Responses:
+    """`originals` is a part of the names of the stimuli that are their sources' originals."""
     roles, notes = _roles_of(table), list(table.notes)
     rows = pd.DataFrame(
         {role: _texts(table, roles[role]) for role in _DETAILS if role in roles},
@@ -63,6 +66,8 @@ def collected(table: Table, reference: str | None, chance: float | None) -> Resp
     answers = answers[np.isfinite(answers.score)]
     if answers.empty:
         raise FileError(f"{table.path} has no scores; it needs one for each observer and stimulus")
+    for column in answers.observer, answers.stimulus, rows.get("source"), rows.get("condition"):
+        notes += () if column is None else look_alikes(column.unique().tolist())
     if "correct" in roles and chance is None:
         chance = float(table.numbers(roles["chance"])[0]) if "chance" in roles else CHANCE
     if chance is not None and not 0 < chance < 1:
@@ -74,20 +79,24 @@ def collected(table: Table, reference: str | None, chance: float | None) -> Resp
         rows.drop_duplicates("stimulus").to_dict("records") if "stimulus" in rows else ()
     ):
         if details["stimulus"] in items:
-            items[details["stimulus"]] = _item(table.path, details, reference)
-    if reference is not None and not any(e.is_reference and e.source for e in items.values()):
+            items[details["stimulus"]] = _item(table.path, details, originals)
+    if originals is not None and not any(e.is_reference and e.source for e in items.values()):
         raise OptionError(
-            f"no stimulus with {reference!r} in its name has a source; {table.path} needs such "
+            f"no stimulus with {originals!r} in its name has a source; {table.path} needs such "
             'names, and a column "source" or "content"'
         )
-    return Responses(table.path.name, answers, items, chance, notes)
+    ends = [table.numbers(roles[role]) for role in ("scale_min", "scale_max") if role in roles]
+    known = np.concatenate([answers.score, *ends])
+    scale = float(np.nanmin(known)), float(np.nanmax(known))
+    return Responses(table.path.name, answers, items, chance, scale, notes)
 
 
 def _texts(table: Table, name: str) -> Cells:
-    """Names that differ only in letter case or in the form of an accent are one."""
+    """Names that differ only in letter case, kinds of space or the form of an accent are one."""
     firsts: dict[str, str] = {}
     return np.array(
-        [firsts.setdefault(caseless(e), as_given(e)) for e in table.texts(name)], object
+        [firsts.setdefault(" ".join(caseless(e).split()), as_given(e)) for e in table.texts(name)],
+        object,
     )
 
 
@@ -151,7 +160,8 @@ def _wide(
         and not (spelling_of(name) in _OTHER or _SUMMARY.fullmatch(spelling_of(name)))
         and table.is_numeric(name)
     ]
-    is_clear = down in roles or all(_LIKE_AN_OBSERVER.fullmatch(spelling_of(e)) for e in columns)
+    like = {name for name in table.names if _LIKE_AN_OBSERVER.fullmatch(spelling_of(name))}
+    is_clear = down in roles or (like >= set(columns) and label not in like)
     if not is_clear or len(columns) < 2 or {"observer", "stimulus"} <= roles.keys():
         raise FileError(
             f"{table.path} needs the columns observer, stimulus and score; or one called stimulus "
@@ -189,7 +199,7 @@ def _check_one_scale(table: Table, columns: list[str], scores: Values) -> None:
         )
 
 
-def _item(path: Path, details: dict[str, str], reference: str | None) -> Item:
+def _item(path: Path, details: dict[str, str], originals: str | None) -> Item:
     files = (PureWindowsPath(details.get(role, "")) for role in ("reference", "test"))
     first, second = (
         path.parent / e.as_posix() if e.suffix.lower() in FORMAT_OF_SUFFIX else None for e in files
@@ -198,7 +208,7 @@ def _item(path: Path, details: dict[str, str], reference: str | None) -> Item:
     is_marked = (
         details.get("is_reference", "").lower() in ("1", "true") or condition.lower() == REFERENCE
     )
-    is_reference = is_marked if reference is None else reference in details["stimulus"]
+    is_reference = is_marked if originals is None else originals in details["stimulus"]
     is_there = second is not None and (first is not None or second.is_file())
     images = (first, second) if is_there else (None, None)
     return Item(
