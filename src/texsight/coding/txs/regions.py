@@ -85,6 +85,8 @@ def _best(coder: "_Coder", choices: Iterator[Recipe], demand: Demand) -> Outcome
             coarsest = min(recipe.guide_px / 2, CELL_PX)
         # Statistics leave out too much to be taken on a passable score.
         least = demand.least if recipe.share else max(demand.least, demand.enough - _NEARLY)
+        if not coder.is_material:  # Its small sample scores low, and its guards are tight.
+            least -= (1 - least) / 2
         polish = recipes.POLISH * bool(coder.scene.is_even and recipe.share)
         if outcome.score < least - polish or outcome.chop > demand.chop:
             continue
