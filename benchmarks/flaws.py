@@ -1,7 +1,7 @@
 """Flaws found and false alarms raised, on real cloth and on planted faults."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -43,10 +43,11 @@ def planted(image: np.ndarray, flaw: str, seed: int) -> tuple[np.ndarray, np.nda
     random, cover = np.random.default_rng(seed), np.zeros(image.shape[:2], np.uint8)
     centre = random.integers(50, np.subtract(cover.shape[::-1], 50)).tolist()
     ink = np.full(3, 0.95 if image.mean() < 0.6 else 0.1)
-    if flaw == "scratch":
-        angle = random.uniform(0, np.pi)
-        ends = centre + np.outer([-45, 45], [np.cos(angle), np.sin(angle)])
-        cv2.line(cover, *ends.astype(int).tolist(), 255, 2, cv2.LINE_AA)
+    if flaw in ("scratch", "crack"):
+        angle, (half, width) = random.uniform(0, np.pi), (45, 2) if flaw == "scratch" else (65, 3)
+        ends = centre + np.outer([-half, half], [np.cos(angle), np.sin(angle)])
+        cv2.line(cover, *ends.astype(int).tolist(), 255, width, cv2.LINE_AA)
+        ink = ink if flaw == "scratch" else np.zeros(3)
     else:
         radii = random.integers(*((9, 15) if flaw == "hole" else (20, 34)), 2).tolist()
         cv2.ellipse(cover, centre, radii, random.uniform(0, 180), 0, 360, 255, -1)
@@ -107,9 +108,32 @@ def patterns(first: int) -> Iterator[tuple[str, str]]:
         yield f"{name}: planted flaws located", share(located[way])
 
 
+def regular(name: str, paths: Iterable[Path], seed: int, each: int) -> Iterator[tuple[str, str]]:
+    """Those that have a lattice, at up to 512 px and with no training."""
+    alarms, located = [], {flaw: [] for flaw in (*FLAWS, "crack")}
+    for path in sorted(paths):
+        image = np.atleast_3d(ts.read_image(path))[..., :3] / 255 * np.ones(3)
+        if (zoom := 512 / max(image.shape)) < 1:
+            image = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA).clip(
+                0, 1
+            )
+        if ts.analyze(image).lattice is None:
+            continue
+        alarms.append(ts.find_defects(image).defective)
+        for (flaw, flags), _ in product(located.items(), range(each)):
+            flawed, truth = planted(image, flaw, 1000 * seed + sum(map(len, located.values())))
+            try:
+                flags.append(is_located(ts.find_defects(flawed), truth))
+            except ts.ImageError:  # The flaw has hidden the lattice.
+                flags.append(False)
+    yield f"{name} with a lattice: untouched ones flagged", share(alarms)
+    for flaw, flags in located.items():
+        yield f"The same: planted {flaw} located", share(flags)
+
+
 def irregular(folder: Path, seed: int) -> Iterator[tuple[str, str]]:
     """Half of each material's 256 px tiles are learned, and the other half inspected."""
-    alarms, located = [], {flaw: [] for flaw in FLAWS}
+    alarms, located, dropped, named = [], {flaw: [] for flaw in FLAWS}, [], []
     for path in sorted(folder.glob("*/color.*")):
         image = ts.read_image(path)
         if image.shape != (1024, 1024, 3) or ts.analyze(image).kind == "regular":
@@ -117,6 +141,9 @@ def irregular(folder: Path, seed: int) -> Iterator[tuple[str, str]]:
         tiles = [t / 255 for row in np.split(image, 4) for t in np.split(row, 4, axis=1)]
         order = np.random.default_rng(seed).permutation(16)
         standard = ts.Standard([tiles[n] for n in order[:8]])
+        dropped += [n in standard.left_out for n in range(8)]
+        for odd in 0 * tiles[0], planted(tiles[order[8]], "scratch", seed + len(named))[0]:
+            named.append(8 in ts.Standard([*(tiles[n] for n in order[:8]), odd]).left_out)
         for n in order[8:]:
             alarms.append(ts.find_defects(tiles[n], standard).defective)
             for flaw in FLAWS:
@@ -128,6 +155,8 @@ def irregular(folder: Path, seed: int) -> Iterator[tuple[str, str]]:
     )
     for flaw, flags in located.items():
         yield f"The same: planted {flaw} located", share(flags)
+    yield "The same: sound samples left out", share(dropped)
+    yield "The same: a ninth sample, black or scratched, left out", share(named)
 
 
 def speed() -> None:
@@ -148,6 +177,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of evaluation data")
     data = parser.parse_args().data
-    rows = *cloth(data / "defects/star"), *patterns(100), *irregular(data / "textures/materials", 1)
+    materials = data / "textures/materials"
+    rows = (
+        *cloth(data / "defects/star"),
+        *patterns(100),
+        *regular("Materials", materials.glob("*/color.*"), 1, 4),
+        *regular("Brodatz's photographs", data.glob("textures/brodatz/*.png"), 1, 1),
+        *irregular(materials, 1),
+    )
     publish("flaws-found", ("Test", "Result"), rows)
     speed()

@@ -9,25 +9,21 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from texsight.errors import ImageError
-from texsight.imaging.appearance import resized
+from texsight.errors import OptionError
+from texsight.imaging.appearance import appearance, fitted
 from texsight.imaging.arrays import Floats, Image
 from texsight.imaging.documents import is_document
-from texsight.imaging.drawing import YELLOW, Picture, draw_lines, heat_map, shown_at
+from texsight.imaging.drawing import YELLOW, Picture, as_picture, draw_lines, heat_map
 from texsight.imaging.entry import ImageSource, as_image
 from texsight.imaging.outputs import FilePath
 from texsight.imaging.results import Pictured
-from texsight.inspection.cues import Cue
-from texsight.inspection.periodic import mismatch
-from texsight.inspection.pieces import pieces
-from texsight.inspection.standards import Standard
+from texsight.inspection.heat import OUTLINE
+from texsight.inspection.standards import Standard, as_sources
+from texsight.inspection.untrained import untrained_heat
 from texsight.options import check_positive
-from texsight.structure.analysis import analyze
 
-_COLOUR_TIMES, _EDGE_TIMES = 5.8, 5.3  # A flaw has so many times the usual mismatch,
-_FADED_TIMES = 3  # or so many times less contrast than the rest,
-_UNLIKE = 0.4  # or a correlation so much further from 1 than twice the calm part's.
-_OUTLINE = 0.7  # A flaw extends as far as its heat is above this.
+_CLOSE_UP_PX = 256
+_GAP = np.ones((9, 9), np.uint8)  # Parts this near each other are one flaw.
 
 Good = Standard | FilePath | Iterable[ImageSource]
 """Sound samples, or what was learned from them, or its file."""
@@ -59,7 +55,7 @@ class Inspection(Pictured):
     settings: Mapping[str, object]
     higher_is_better: bool = False
     version: int = 1
-    _under: Picture = field(repr=False)
+    _image: Image = field(repr=False)
 
     @property
     def defective(self) -> bool:
@@ -68,13 +64,29 @@ class Inspection(Pictured):
 
     def picture(self) -> Picture:
         """The heat and the boxes over the surface."""
-        picture = heat_map(np.minimum(self.map / np.float32(1.5), 1) ** 2, self._under)
+        picture = heat_map(
+            np.minimum(self.map / np.float32(1.5), 1) ** 2, self._brightened(self._image, 2**20)
+        )
         zoom = np.divide(picture.shape[:2], self.map.shape)
         for box in self.boxes:
             corners = np.array([(0, 0), (0, 1), (1, 1), (1, 0)])
             points = (box[:2] + corners * box[2:4]) * zoom + 4 * corners - 2
             draw_lines(picture, np.stack([points, np.roll(points, 1, axis=0)], axis=1), YELLOW)
         return picture
+
+    def close_up(self, box: Box) -> Picture:
+        """A flaw and what is around it, unmarked."""
+        side = max(64, max(box.height, box.width) * 3 // 2)
+        middle = np.add(box[:2], np.floor_divide(box[2:4], 2))
+        top, left = np.minimum(middle - side // 2, np.subtract(self.map.shape, side)).clip(0)
+        return self._brightened(self._image[top : top + side, left : left + side], _CLOSE_UP_PX**2)
+
+    def _brightened(self, part: Image, pixels: int) -> Picture:
+        """A camera's 12 bits in a file of 16 would be black."""
+        step = max(1, min(self.map.shape) // 128)
+        white = max(float(np.quantile(appearance(self._image[::step, ::step]), 0.995)), 1e-4)
+        shown = appearance(part, fitted(part.shape, pixels=pixels))
+        return as_picture(np.minimum(shown / np.float32(white), 1))
 
 
 def find_defects(
@@ -87,7 +99,7 @@ def find_defects(
     image
         An array or a path, at least 32 px a side.
     good
-        A folder or a list of sound samples; or a `Standard`, or the path of a saved one.
+        Sound samples, as images, files or folders; or a `Standard`, or the path of a saved one.
     sensitivity
         Multiplies the heat, so that more finds fainter flaws and raises more alarms.
 
@@ -102,7 +114,7 @@ def find_defects(
     check_positive("sensitivity", sensitivity)
     pixels = as_image(image)
     standard = as_standard(good)
-    heat = _untrained_heat(pixels) if standard is None else standard.heat(pixels)
+    heat = untrained_heat(pixels) if standard is None else standard.heat(pixels)
     heat *= sensitivity
     mask, boxes = _flaws(heat)
     settings = {"sensitivity": sensitivity, "against": "samples" if standard else "lattice"}
@@ -112,53 +124,35 @@ def find_defects(
         map=heat,
         mask=mask,
         settings=settings,
-        _under=shown_at(pixels),
+        _image=pixels.copy() if isinstance(image, np.ndarray) else pixels,
     )
 
 
 def as_standard(good: Good | None) -> Standard | None:
-    if isinstance(good, str | os.PathLike) and is_document(good):
-        return Standard.load(good)
-    return good if good is None or isinstance(good, Standard) else Standard(good)
-
-
-def _untrained_heat(image: Image) -> Floats:
-    if (lattice := analyze(image).lattice) is None:
-        raise ImageError(
-            "the surface has no lattice to be checked against; pass sound samples of it with --good"
-        )
-    heat, vigours = np.empty(image.shape[:2], np.float32), []
-    for window, own, planes in pieces(image, lattice):
-        colour, edges, vigour, unlike = mismatch(planes, lattice)
-        worst = np.maximum(_unusual(colour) / _COLOUR_TIMES, _unusual(edges) / _EDGE_TIMES)
-        foreign = unlike / np.float32(_UNLIKE + 2 * np.quantile(unlike, 0.3))
-        worst = np.maximum(worst, resized(foreign, worst.shape))
-        heat[window] = resized(worst, planes[0].shape)[own]
-        vigours.append((window, own, planes[0].shape, vigour))
-    full = max(float(np.quantile(each[-1], 0.75)) for each in vigours)
-    for window, own, shape, vigour in vigours:
-        loss = resized((full - vigour) / np.float32(np.log(_FADED_TIMES)), shape)[own]
-        np.maximum(heat[window], loss, out=heat[window])
-    return heat
-
-
-def _unusual(cue: Cue) -> Floats:
-    """Over what most of the piece stays below. A large flaw raises that, but not the calm part."""
-    calm, most = np.quantile(cue.values[::2, ::2], (0.3, 0.85))
-    return cue.values / np.float32(min(most, 5 * (calm + cue.least)) + cue.least)
+    if good is None or isinstance(good, Standard):
+        return good
+    sources = as_sources(good)
+    saved = [e for e in sources if isinstance(e, str | os.PathLike) and is_document(e)]
+    if saved and len(sources) > 1:
+        raise OptionError(f"{saved[0]} is a saved standard, which takes no more; pass it alone")
+    return Standard.load(saved[0]) if saved else Standard(sources)
 
 
 def _flaws(heat: Floats) -> tuple[Image, list[Box]]:
-    warm = heat > _OUTLINE
-    count, labels, extents, _ = cv2.connectedComponentsWithStats(warm.view(np.uint8))
-    peaks = np.zeros(count, np.float32)
-    owners = labels[warm].astype(np.intp)
+    warm = heat > OUTLINE
+    if heat.max() <= 1:
+        return np.zeros_like(warm), []
+    count, labels = cv2.connectedComponents(cv2.dilate(warm.view(np.uint8), _GAP))
+    owners, peaks = labels[warm].astype(np.intp), np.zeros(count, np.float32)
     np.maximum.at(peaks, owners, heat[warm])
+    starts, ends = np.full((2, count), warm.size), np.zeros((2, count), np.intp)
+    for start, end, places in zip(starts, ends, np.nonzero(warm), strict=True):
+        np.minimum.at(start, owners, places)
+        np.maximum.at(end, owners, places + 1)
+    extents = np.vstack([starts, ends - starts]).T.tolist()
     boxes = [
         Box(top, left, height, width, peak)
-        for (left, top, width, height, _), peak in zip(
-            extents.tolist(), peaks.tolist(), strict=True
-        )
+        for (top, left, height, width), peak in zip(extents, peaks.tolist(), strict=True)
         if peak > 1
     ]
     warm[warm] = peaks[owners] > 1

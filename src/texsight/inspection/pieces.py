@@ -5,9 +5,15 @@ from collections.abc import Iterator
 from texsight.imaging.appearance import opponent_planes
 from texsight.imaging.arrays import Floats, Image
 from texsight.structure.lattice import Vectors, cell_px
+from texsight.structure.structural import regularity_of
+from texsight.structure.views import Views
 from texsight.transforms.tiling import Window, appearance_tiles
 
 _SIDE_PX, _MARGIN_PX = 1024, 192
+
+
+def lattice_of(image: Image) -> Vectors | None:
+    return regularity_of(Views(image)).lattice
 
 
 def pieces(image: Image, lattice: Vectors | None) -> Iterator[tuple[Window, Window, list[Floats]]]:
