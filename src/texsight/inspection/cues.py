@@ -26,6 +26,8 @@ class Cue(NamedTuple):
     """Over the whole piece, at any size."""
     least: float
     """A departure of less than this is never a flaw."""
+    leeway: float = 1
+    """What its reach in samples is multiplied by, if chance often sets a new record."""
 
 
 def cues_of(planes: list[Floats]) -> Iterator[Cue]:
@@ -38,7 +40,8 @@ def _octaves(planes: list[Floats]) -> Iterator[Cue]:
     planes = [each / light for each in planes]
     for level in range(_LEVELS):
         energy = np.asarray(cv2.pyrDown(squared_norm(gradient(planes[0]))), np.float32)
-        yield Cue(np.log(blur(energy, 2) + np.float32(1e-5)), 1)
+        # Steadied twice, since the mirrored rim doubles the width of a calm gap.
+        yield _steadied(Cue(np.log(blur(energy, 2) + np.float32(1e-5)), 1))
         planes = [np.asarray(cv2.pyrDown(each), np.float32) for each in planes]
         luma, *chromas = (blur(each, 1) for each in planes)
         chromas = chromas or [np.zeros_like(luma)] * 2
@@ -66,7 +69,7 @@ def _lines(plane: Floats) -> Iterator[Cue]:
     steps = np.arange(-_LINE_REACH, _LINE_REACH + 1)
     weights = np.exp(-2 * (steps / _LINE_REACH) ** 2, dtype=np.float32)
     for line in _lines_through_zero(_LINE_DIRECTIONS, steps):
-        yield Cue(_along(band, line + _LINE_REACH, weights / weights.sum()), 0.04)
+        yield Cue(_along(band, line + _LINE_REACH, weights / weights.sum()), 0.04, leeway=1.12)
     # A scratch stands out at every point along it, and a chance row of grains does not.
     ridges = plane - blur(plane, 3)
     for values in ridges, -ridges:

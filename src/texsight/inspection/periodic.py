@@ -18,6 +18,7 @@ _DIRECTIONS = np.array([(1, 0), (0, 1), (1, 1), (1, -1)])
 _REACH_PX = 40  # Cells are compared about this far apart, so that a flaw does not match itself.
 _CELL_PX = 32  # A larger cell is reduced to this.
 _GUIDE_CELL_PX = 7
+_FLOW_CELL_PX = 20  # A finer pattern is followed no more closely than one of this cell.
 _RIM_PX = 3  # Smoothing has mixed the image's rim with its mirror image.
 _NOWHERE, _REAL = (
     1e9,
@@ -92,17 +93,19 @@ class _Guide:
         self._shape = len(plane), plane.shape[1]
         size = _scaled(plane.shape, _GUIDE_CELL_PX / cell_px(lattice))
         self._zoom = np.divide(plane.shape, size)[::-1]
-        self._values = blur(resized(plane, size), 0.8)
-        self._values -= blur(self._values, _GUIDE_CELL_PX)
-        self._grid = _grid(size)
-        self._coarse = _scaled(size, 2 * self._zoom.mean() / cell_px(lattice))
+        self._whole = blur(resized(plane, size), 0.8)
+        self._whole -= blur(self._whole, _GUIDE_CELL_PX)
+        self._coarse = _scaled(plane.shape, 2 / max(cell_px(lattice), _FLOW_CELL_PX))
+        rows, columns = map(_scattered, size, self._coarse)
+        self._points = np.ix_(rows, columns)
+        self._values, self._grid = self._whole[self._points], _grid(rows, columns)
         vectors, reach = _DIRECTIONS @ lattice[:, ::-1], min(_REACH_PX, min(plane.shape) / 4)
         shifts = [max(1, round(reach / math.hypot(*each))) * each / self._zoom for each in vectors]
         self.flows = list(self._fitted(sign * each for each in shifts for sign in (1, -1)))
 
     def likes(self) -> Iterator[Floats]:
         """For each flow, the (x, y) of each pixel's like, at full size."""
-        grid = _grid(self._shape)
+        grid = _grid(*map(np.arange, self._shape))
         for flow in self.flows:
             moves = np.asarray(cv2.transform(flow, np.diag(self._zoom)), np.float32)
             places = resized(moves, self._shape)
@@ -111,7 +114,7 @@ class _Guide:
 
     def unlike(self, flow: Floats) -> Floats:
         """NaN where the like is mostly outside the image."""
-        copy = _sampled(self._values, self._grid + flow)
+        copy = _sampled(self._whole, self._grid + flow)
         there = (np.abs(copy) < _REAL).astype(np.float32)
         own, copy = self._values * there, copy * there
         gaps, energy, share = (
@@ -123,13 +126,13 @@ class _Guide:
     def _fitted(self, shifts: Iterable[Vectors]) -> Iterator[Floats]:
         """Lucas and Kanade's flow, from each uniform shift and in ever smaller windows."""
         guide, grid = self._values, self._grid
-        down, across = gradient(guide)
+        down, across = (each[self._points] for each in gradient(self._whole))
         damping = np.float32(0.02 * cv2.mean(squared_norm([down, across]))[0] + 1e-9)
         usual = np.float32(0.5 * cv2.mean(guide * guide)[0] + 1e-9)
         for shift in shifts:
             flow = np.tile(shift.astype(np.float32), (*guide.shape, 1))
             for window in 6, 3, 2:
-                products = _products(guide, _sampled(guide, grid + flow), across, down, usual)
+                products = _products(guide, _sampled(self._whole, grid + flow), across, down, usual)
                 xx, yy, xy, xd, yd = (blur(resized(e, self._coarse), window) for e in products)
                 xx, yy = xx + damping, yy + damping
                 step = np.dstack([yy * xd - xy * yd, xx * yd - xy * xd])
@@ -141,9 +144,16 @@ def _scaled(shape: tuple[int, ...], zoom: float) -> tuple[int, int]:
     return max(2, round(shape[0] * min(zoom, 1))), max(2, round(shape[1] * min(zoom, 1)))
 
 
-def _grid(shape: tuple[int, ...]) -> Floats:
-    """Each pixel's (x, y)."""
-    return np.asarray(cv2.merge(list(np.indices(shape, np.float32)[::-1])), np.float32)
+def _scattered(length: int, blocks: int) -> NDArray[np.int_]:
+    """Three places to a block. Evenly spaced, they could all meet one phase of a fine pattern."""
+    steps = np.arange(3 * blocks)
+    return np.asarray((steps + steps * 0.618 % 1) * length / len(steps), int)
+
+
+def _grid(rows: NDArray[np.int_], columns: NDArray[np.int_]) -> Floats:
+    """Each crossing's (x, y)."""
+    planes = np.meshgrid(columns.astype(np.float32), rows.astype(np.float32))
+    return np.asarray(cv2.merge(list(planes)), np.float32)
 
 
 def _sampled(values: Floats, places: Floats, out: Floats | None = None) -> Floats:

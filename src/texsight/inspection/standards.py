@@ -48,10 +48,10 @@ class Standard:
             _quarters(as_image(sample), self._lattice_for(own))
             for sample, own in zip(samples, lattices, strict=True)
         ]
-        quarters, least = [each for each, _ in measured], measured[0][1]
-        odd = outliers(quarters, least)
+        quarters, (least, leeway) = [each for each, _ in measured], measured[0][1]
+        odd = outliers(quarters, least, leeway)
         self._centres, self._reaches, self.threshold = learned(
-            [each for number, each in enumerate(quarters) if number not in odd], least
+            [each for number, each in enumerate(quarters) if number not in odd], least, leeway
         )
         names = [Path(e) if isinstance(e, str | os.PathLike) else n for n, e in enumerate(samples)]
         self.left_out = [names[number] for number in odd]
@@ -83,9 +83,10 @@ class Standard:
             count = CUES + 2 * (made.lattice is not None)
             made._centres = np.array(fields["centres"], float).reshape(count)
             made._reaches = np.array(fields["reaches"], float).reshape(2, count)
-            cell = 2 if made.lattice is None else cell_px(made.lattice)
-            sizes = np.r_[made.threshold, made._reaches.ravel(), cell - 1]
-            if not (np.isfinite(np.r_[sizes, made._centres]).all() and (sizes > 0).all()):
+            vectors = np.eye(2) * 2 if made.lattice is None else made.lattice
+            sizes = np.r_[made.threshold, made._reaches.ravel()]
+            is_bounded = (np.abs(np.r_[sizes, made._centres, vectors.ravel()]) < 1e6).all()
+            if not (is_bounded and sizes.min() > 1e-6 and cell_px(vectors) > 1):
                 raise ValueError
             return made
 
@@ -145,10 +146,12 @@ def _lattices(samples: list[ImageSource]) -> list[Vectors | None]:
 
 
 def _quarters(image: Image, lattice: Vectors | None) -> tuple[Quarters, Floats]:
-    """The cues' ranges in the quarters of each piece, and each cue's least departure."""
+    """The cues' ranges in the quarters of each piece, and the cues' `least` and `leeway`."""
     ranges = []
     for _, _, planes in pieces(image, lattice):
         cues = chain(cues_of(planes), () if lattice is None else Mismatch(planes, lattice).cues())
-        own, least = zip(*((ranges_of(cue.values, 2), cue.least) for cue in cues), strict=True)
+        own, *traits = zip(
+            *((ranges_of(e.values, 2), e.least, e.leeway) for e in cues), strict=True
+        )
         ranges.append(np.transpose(own, (1, 2, 0)))
-    return np.concatenate(ranges, axis=1), np.array(least, np.float32)
+    return np.concatenate(ranges, axis=1), np.array(traits, np.float32)
