@@ -1,6 +1,7 @@
 """Flaws found and false alarms raised, on real cloth and on planted faults."""
 
 import argparse
+import logging
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import product
@@ -177,6 +178,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of evaluation data")
     data = parser.parse_args().data
+    logging.getLogger("texsight").setLevel(logging.ERROR)
     materials = data / "textures/materials"
     rows = (
         *cloth(data / "defects/star"),

@@ -1,84 +1,13 @@
+import csv
 import json
 
-import cv2
 import numpy as np
 import pytest
+from cloths import cloth, holed
 
 import texsight as ts
-from texsight.inspection.periodic import _excess
 
 GRAVEL = ts.samples.photograph("gravel")
-
-
-def cloth(size=(256, 256), seed=0):
-    """Stretched by up to 5%, unevenly lit and noisy."""
-    y, x = np.indices(size)
-    u, v = (x + 3 * np.sin(x / 60 + y / 200 + seed)) / 21, (y + 3 * np.sin(y / 70)) / 17
-    weave = 0.5 + 0.3 * np.tanh(3 * np.sin(2 * np.pi * u) * np.sin(2 * np.pi * v))
-    noise = np.random.default_rng(seed).normal(0, 0.02, size)
-    return (weave * (0.85 + 0.15 * np.cos(x / 150)) + noise).clip(0, 1)
-
-
-def holed(image, y, x, radius=6):
-    return cv2.circle(image.copy(), (x, y), radius, 0, -1)
-
-
-def centres(found):
-    return sorted((box.top + box.height / 2, box.left + box.width / 2) for box in found.boxes)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_stretch_and_light_are_no_flaws_and_a_hole_is(seed):
-    image, place = cloth(seed=seed), np.random.default_rng(seed).integers(15, 240, 2).tolist()
-    for good in None, ts.Standard([cloth(seed=10 + n) for n in range(3)]):
-        assert not ts.find_defects(image, good).defective
-        found = ts.find_defects(holed(image, *place), good)
-        np.testing.assert_allclose(centres(found), [place], atol=7)
-        assert found.score == found.boxes[0].score == found.map[found.mask].max()
-        assert 30 < found.mask.sum() < 900
-
-
-@pytest.mark.parametrize("side", [40, 100, 140])
-@pytest.mark.parametrize("is_blank", [True, False])
-def test_a_large_flaw_does_not_become_the_usual(side, is_blank):
-    image = cloth()
-    image[20 : 20 + side, 20 : 20 + side] = 0.5 if is_blank else GRAVEL[:side, :side] / 255
-    assert ts.find_defects(image).mask[20 : 20 + side, 20 : 20 + side].mean() > 0.3
-
-
-def test_a_long_strip_has_no_seams_and_a_blank_stretch_is_found():
-    image = cloth((96, 34_000))
-    for x in 500, 10_240, 33_980:
-        image = holed(image, 40, x)
-    wanted = [(40, 500), (40, 10_240), (40, 33_980)]
-    np.testing.assert_allclose(sorted(centres(ts.find_defects(image)), key=max), wanted, atol=7)
-    image[:, 20_000:] = 0.5
-    assert ts.find_defects(image).mask[:, 20_000:].mean() > 0.9
-
-
-def test_every_way_of_storing_gives_the_same_and_sensitivity_scales():
-    image = np.rint(255 * holed(cloth(), 99, 99)).astype(np.uint8)
-    wanted = ts.find_defects(image).map
-    for other in image.astype(np.uint16) * 257, np.dstack([image] * 3), image / 255:
-        np.testing.assert_allclose(ts.find_defects(other).map, wanted, atol=0.02)
-    np.testing.assert_allclose(ts.find_defects(image, sensitivity=0.5).map, wanted / 2)
-
-
-def test_excess_is_the_distance_from_the_middle_half():
-    copies = np.random.default_rng(0).normal(size=(9, 500)).astype(np.float32)
-    own, ordered = copies[0], np.sort(copies[1:], axis=0)
-    np.testing.assert_allclose(_excess(own, copies[1:]), own - own.clip(ordered[2], ordered[5]))
-
-
-def test_an_irregular_material_is_learned_from_samples():
-    standard, sound = ts.Standard([GRAVEL[:256]]), GRAVEL[256:, :256]
-    assert not ts.find_defects(sound, standard).defective
-    scratched = cv2.line(sound.copy(), (40, 60), (140, 100), 255, 3)
-    for image, place in (scratched, (80, 90)), (holed(sound, 150, 70, 16), (150, 70)):
-        np.testing.assert_allclose(centres(ts.find_defects(image, standard)), [place], atol=9)
-    for other in np.full((32, 32), 0.5), np.dstack([sound, sound // 2, sound // 2]):
-        assert ts.find_defects(other, standard).defective
-    assert ts.find_defects(np.zeros((32, 40)), [np.zeros((32, 32))]).score == 0
 
 
 def test_the_status_tells_a_flaw_from_a_failure(texsight, tmp_path):
@@ -103,7 +32,42 @@ def test_the_status_tells_a_flaw_from_a_failure(texsight, tmp_path):
     assert "no images" in texsight("inspect", "good", "--good", "empty")[2][0]
 
 
-def test_real_cloth(data_dir):
-    for path in sorted((data_dir / "defects/star/images").iterdir()):
-        truth = np.atleast_3d(ts.read_image(path.parent.with_name("masks") / path.name))[..., 0]
-        assert truth[ts.find_defects(path).mask].any()
+def test_each_frame_has_a_record_and_the_report_puts_the_worst_first(texsight, tmp_path):
+    sound = cloth((128, 128))
+    for name, image in {"a": sound, "b": 0 * sound, "d": holed(sound, 60, 70)}.items():
+        ts.write_image(f"{name}.png", image)
+    (tmp_path / "c.png").write_text("cut short")
+    status, out, errors = texsight("inspect", ".", "--json", "--report", "r.html")
+    records = json.loads(out)
+    assert (status, [each["defective"] for each in records]) == (1, [False, None, None, True])
+    assert [f"error: {e['error']}" for e in records if e["error"]] == errors[:2]
+    assert len({tuple(each) for each in records}) == 1
+    rows = list(csv.DictReader(texsight("inspect", ".", "--csv")[1].splitlines()))
+    assert [(e["boxes"], bool(e["error"])) for e in rows] == [
+        ("0", False),
+        ("", True),
+        ("", True),
+        ("1", False),
+    ]
+    table = texsight("inspect", ".")[1].splitlines()
+    assert ("boxes" in table[0], "error" in table[2]) == (True, True)
+    assert "left {left}, top {top}".format(**rows[3]) in table[4]
+    page = (tmp_path / "r.html").read_text()
+    assert page.index("b.png") < page.index("d.png") < page.index("a.png")
+    assert (page.count("<img"), str(tmp_path) in page) == (3, False)
+    assert "--force" in texsight("inspect", ".", "--report", "r.html")[2][0]
+
+
+def test_several_goods_are_learned_together_and_saved(texsight, tmp_path, caplog):
+    (tmp_path / "good").mkdir()
+    for number in range(4):
+        ts.write_image(f"good/{number}.png", GRAVEL[128 * number :, :128][:128])
+    ts.write_image("black.png", 0 * GRAVEL[:128, :128])
+    goods = "--good", "good", "--good", "black.png"
+    learned = texsight("inspect", "black.png", *goods, "--save-standard", "s.json", "--json")
+    assert (learned[0], "black.png is unlike" in caplog.text) == (3, True)
+    saved = texsight("inspect", "black.png", "--good", "s.json", "--json", "-o", "one.png")
+    assert json.loads(saved[1])[0]["score"] == pytest.approx(json.loads(learned[1])[0]["score"])
+    assert (tmp_path / "one.mask.png").exists()
+    assert "alone" in texsight("inspect", "good", "--good", "s.json", *goods)[2][0]
+    assert "sound samples" in texsight("inspect", "good", "--save-standard", "t.json")[2][0]
