@@ -167,7 +167,7 @@ def speed() -> None:
     surfaces["1024 × 32,768 px"] = np.tile(bricks, (32, 1, 1))
     ways = None, ts.Standard([clouds]), ts.Standard([bricks])
     rows = [
-        [name, *(f"{best_ms(partial(ts.find_defects, image, e), 1):.0f}" for e in ways)]
+        [name, *(f"{best_ms(partial(ts.find_defects, image, e), 3):.0f}" for e in ways)]
         for name, image in surfaces.items()
     ]
     header = "RGB, ms", "No training", "`--good`, no lattice", "`--good`, a lattice"

@@ -94,6 +94,10 @@ class _Guide:
         size = _scaled(plane.shape, _GUIDE_CELL_PX / cell_px(lattice))
         self._zoom = np.divide(plane.shape, size)[::-1]
         self._whole = blur(resized(plane, size), 0.8)
+        # Clipped, so that a small strong flaw does not outweigh the cells around it.
+        self._whole = self._whole.clip(
+            *np.quantile(self._whole.ravel()[::7], (0.02, 0.98)).tolist()
+        )
         self._whole -= blur(self._whole, _GUIDE_CELL_PX)
         self._coarse = _scaled(plane.shape, 2 / max(cell_px(lattice), _FLOW_CELL_PX))
         rows, columns = map(_scattered, size, self._coarse)
