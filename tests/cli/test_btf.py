@@ -46,7 +46,7 @@ def test_degrade_and_render(texsight, stones):
     cube = ts.btf.render_cube(stones, "HVF", light="right")
     np.testing.assert_array_equal(ts.read_image("c.png"), cube.image)
     np.testing.assert_array_equal(ts.read_image("c_top.png") > 0, cube.masks["top"])
-    assert texsight("btf", "render", stones, "--cube", "XYZ", "-o", "d.png")[0] == 1
+    assert texsight("btf", "render", stones, "--cube", "XYZ", "-o", "d.png")[0] == 2
     assert texsight("btf", "render", stones, "--masks", "-o", "d.png")[0] == 2
 
 

@@ -42,7 +42,8 @@ def test_programs_get_every_field_and_a_failure_sets_the_status(texsight, textur
 def test_bad_options_make_no_folder(texsight, textures):
     for option in ("--target=fine", "--budget=lots", "--format=gif", "--report=r.txt", "--bits=4"):
         status, out, errors = texsight("compress", textures, "-o", "web", option)
-        assert (status, out, len(errors), Path("web").exists()) == (1, "", 1, False)
+        assert status == (1 if "report" in option else 2)
+        assert (out, len(errors), Path("web").exists()) == ("", 1, False)
 
 
 def test_every_verb_over_files_runs_on_a_cluster(texsight, textures, cluster):

@@ -175,7 +175,8 @@ def test_the_plot_shows_names_as_they_are(texsight):
 def test_doubts_and_mistakes_are_one_line(texsight, names, arguments, message):
     save("t.csv", **dict.fromkeys(names.split(), GOOD))
     status, out, err = texsight("evaluate", "t.csv", *arguments.split())
-    assert (status, out, len(err)) == (1, "", 1)
+    assert status == (1 if arguments.startswith(("--plot", "--report")) else 2)
+    assert (out, len(err)) == ("", 1)
     assert message in err[0]
 
 

@@ -126,19 +126,19 @@ def test_one_image_has_no_shuffled_auc_and_a_bad_file_does_not_stop_the_rest(tex
 
 
 @pytest.mark.parametrize(
-    ("changed", "words"),
+    ("changed", "expected", "words"),
     [
-        (["--screen", "2000x2000"], "no fixation lies on an image"),
-        (["--maps", "mine=none"], "no folder none"),
-        (["--against", "x"], "against is 'x'"),
-        (["-m", "sun:size=2"], "no option 'size'"),
-        (["--screen-cm", "30x20"], "with its distance"),
-        (["--observer", "p3"], "choose from 'p1', 'p2'"),
+        (["--screen", "2000x2000"], 1, "no fixation lies on an image"),
+        (["--maps", "mine=none"], 1, "no folder none"),
+        (["--against", "x"], 2, "against is 'x'"),
+        (["-m", "sun:size=2"], 2, "no option 'size'"),
+        (["--screen-cm", "30x20"], 2, "with its distance"),
+        (["--observer", "p3"], 1, "choose from 'p1', 'p2'"),
     ],
 )
-def test_refusals(texsight, study, changed, words):
+def test_refusals(texsight, study, changed, expected, words):
     status, _, errors = texsight("gaze", "score", *study, *changed)
-    assert status == 1
+    assert status == expected
     assert words in errors[-1]
 
 

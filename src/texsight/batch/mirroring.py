@@ -34,8 +34,7 @@ def is_one_file(named: Sequence[Path], output: FilePath, suffixes: Collection[st
 class Mirror:
     """The inputs, and their places below an output folder.
 
-    What an earlier run wrote is no input, unless it is named as one: neither what lies in the
-    output folder, nor a file with one of the verb's `own` endings.
+    What lies in the output folder is no input, unless it is named as one.
     """
 
     def __init__(
@@ -43,14 +42,12 @@ class Mirror:
         paths: Paths,
         output: FilePath | None,
         *,
-        own: Collection[str] = (),
         suffixes: Container[str] = FORMAT_OF_SUFFIX,
     ) -> None:
         self._named, self._output = as_paths(paths), output
         places, self.failures = places_of(self._named, suffixes)
-        named, endings = set(self._named), tuple(own)
-        files = [file for file in places if file in named or not file.name.endswith(endings)]
-        for top in filter(Path.is_dir, named):
+        files = list(places)
+        for top in filter(Path.is_dir, self._named):
             if output is not None and top.resolve() != Path(output).resolve():
                 files = outside(files, top, Path(output))
         stems = stems_of((places[file] for file in files), {})

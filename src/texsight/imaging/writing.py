@@ -68,12 +68,12 @@ def write_image(
     write_whole(path, encoded)
 
 
-def write_drawing(path: Path, image: Image) -> None:
-    """Write a PNG file about an image, such as a map or an overlay, and make its folder.
+def write_drawing(path: Path, image: Image | bytes) -> None:
+    """Write a map or an overlay, given as pixels or as a PNG file's bytes, and make its folder.
 
     It is marked, so that no later search of that folder takes it for a texture.
     """
-    content = encode_image(image, "png")
+    content = image if isinstance(image, bytes) else encode_image(image, "png")
     make_folder(path.parent)
     write_whole(path, content[:DRAWING_MARK_AT] + DRAWING_MARK + content[DRAWING_MARK_AT:])
 

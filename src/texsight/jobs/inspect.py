@@ -11,8 +11,8 @@ from texsight.batch.mirroring import Mirror, Task
 from texsight.batch.outcomes import Failure, Partial, Record, Survey
 from texsight.batch.running import Batch, Outcomes, Running
 from texsight.errors import OptionError
-from texsight.imaging.outputs import FilePath, check_output, make_folder, write_whole
-from texsight.imaging.writing import write_image
+from texsight.imaging.outputs import FilePath, check_output, write_whole
+from texsight.imaging.writing import write_drawing
 from texsight.inspection.defects import Good, as_standard, find_defects
 from texsight.inspection.standards import Standard
 from texsight.options import check_positive
@@ -46,7 +46,7 @@ def inspect_files(
             "a standard is learned from sound samples; pass them (--good, or good= in Python)"
         )
     named = as_paths(paths)
-    batch, mirror = Batch(**running), Mirror(named, output, own=_ENDINGS)
+    batch, mirror = Batch(**running), Mirror(named, output)
     standard = as_standard(good)
     reads = standard.files if standard else []
     tasks = mirror.tasks(_ENDINGS, one_file=[".png"], force=force, reads=reads)
@@ -76,10 +76,9 @@ def _examine(
     file, outputs = task
     found = find_defects(file, standard, sensitivity=sensitivity)
     if outputs:
-        make_folder(outputs[0].parent)
-        write_image(outputs[0], found.picture())
-        write_image(outputs[1], np.clip(found.map / _WHITE_HEAT, 0, 1))
-        write_image(outputs[2], found.mask)
+        write_drawing(outputs[0], found.picture())
+        write_drawing(outputs[1], np.clip(found.map / _WHITE_HEAT, 0, 1))
+        write_drawing(outputs[2], found.mask)
     record = {
         "file": str(file),
         "defective": found.defective,

@@ -13,8 +13,8 @@ from texsight.batch.mirroring import Mirror, Task
 from texsight.batch.outcomes import Record, Survey
 from texsight.batch.running import Batch, Running
 from texsight.imaging.arrays import Image
-from texsight.imaging.outputs import FilePath, make_folder, write_whole
-from texsight.imaging.writing import write_image
+from texsight.imaging.outputs import FilePath, write_whole
+from texsight.imaging.writing import write_drawing
 from texsight.options import check_whole
 from texsight.segmentation.partition import MAX_REGIONS
 from texsight.segmentation.segmenting import Region, segment
@@ -38,7 +38,7 @@ def segment_files(
     """
     if regions is not None:
         check_whole("regions", regions, 1, MAX_REGIONS)
-    batch, mirror = Batch(**running), Mirror(paths, output, own=_ENDINGS)
+    batch, mirror = Batch(**running), Mirror(paths, output)
     tasks = mirror.tasks(_ENDINGS, one_file=[".png"], force=force)
     return batch.survey(partial(_segment, regions=regions), tasks, mirror.failures)
 
@@ -49,10 +49,9 @@ def _segment(task: Task, regions: int | None) -> list[Record]:
     records = [_record(region, found.labels.size) for region in found.regions]
     if outputs:
         overlay, labels, texture, listing = outputs
-        make_folder(labels.parent)
-        write_whole(labels, _indexed_png(found.labels))
-        write_image(texture, found.texture)
-        write_image(overlay, found.picture())
+        write_drawing(labels, _indexed_png(found.labels))
+        write_drawing(texture, found.texture)
+        write_drawing(overlay, found.picture())
         write_whole(listing, f"{json.dumps(records, indent=2)}\n".encode())
     return [{"file": str(file), **record} for record in records]
 
