@@ -23,6 +23,7 @@ _FINE_PX = 1.5
 _IN_A_SCENE = {_FINE_PX: (_FAINT, 0.082), 3.0: (0.018, 0.05)}
 _MISPRINT = 0.3  # Of the print's contrast.
 _CROWDED = 0.35
+_BLOB_PX, _STANDS_OUT = (4, 10), 2.5  # Two blurs, and a multiple of the region's median.
 _SMUDGE = 1.6  # A ratio of contrasts.
 _SQUARE_PX = 4
 _MASKING = 2  # Times the grain: an error that it hides.
@@ -36,6 +37,8 @@ class Cover(NamedTuple):
     """The contrast of the calmest places nearby. Beside edges and objects, any change shows."""
     print: Floats
     """As `print_contrast`. Other letters would look alike, so only a near copy will do."""
+    blob: Floats
+    """The contrast of a spot about a cell wide. One that stands out in a scene is an object."""
 
 
 def cover_of(pixels: Image) -> Cover:
@@ -47,7 +50,9 @@ def _cover(pixels: Image) -> list[Floats]:
     size = -(-plane.shape[0] // _SQUARE_PX), -(-plane.shape[1] // _SQUARE_PX)
     variance = resized(plane * plane, size) - np.square(resized(plane, size))
     calm = percentile_filter(np.sqrt(np.maximum(variance, 0)), 20, size=7)
-    return [resized(calm, grid_of(pixels.shape)), print_contrast(plane)]
+    spots = np.square(np.subtract(*(blur(plane, sigma_px) for sigma_px in _BLOB_PX)))
+    blob = np.sqrt(np.sqrt(by_cell(spots * spots)))
+    return [resized(calm, grid_of(pixels.shape)), print_contrast(plane), blob]
 
 
 def spoilt(
@@ -73,9 +78,10 @@ def spoilt(
     lost |= change > np.log(_SMUDGE)
     # Where most of a neighbourhood fails, what passes has only been lucky.
     failing = cv2.blur((lost & cells).astype(np.float32), (5, 5))
-    return np.asarray(
-        cells & (lost | (failing > _CROWDED * cv2.blur(cells.astype(np.float32), (5, 5))))
-    )
+    lost |= failing > _CROWDED * cv2.blur(cells.astype(np.float32), (5, 5))
+    near = cv2.dilate(cover.blob, np.ones((3, 3), np.uint8))
+    lost |= near > max(_STANDS_OUT * np.median(cover.blob[cells]), 2 * _FAINT)
+    return np.asarray(cells & lost)
 
 
 def chopping(original: Image, painted: Image, shown: Mask) -> float:
