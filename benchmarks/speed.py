@@ -1,9 +1,7 @@
-"""Speed beside peers, and memory: python benchmarks/speed.py [--gbvs-peer CMD] [--ipol-peer CMD]"""
+"""Speed beside peers: python benchmarks/speed.py [--gbvs-peer CMD] [--ipol-peer CMD]"""
 
 import argparse
-import os
 import shlex
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -22,17 +20,7 @@ from tables import machine, publish
 from timing import Race, best_ms, extra_mb, process_s
 
 import texsight as ts
-from texsight.quality import METRICS
 
-SIDES = 128, 512, 1024, 4096, 8192
-CALLS = (
-    "analyze(image)",
-    "granularity(image)",
-    'granularity(image, "wavelet")',
-    'regularity(image, "saliency")',
-    'regularity(image, "pattern")',
-    "saliency(image)",
-)
 # On a lattice, which is the most work for `analyze`.
 TILE = ts.samples.material("pebbles", size=(1024, 1024), lattice=((0, 64), (64, 32))).image
 
@@ -77,75 +65,25 @@ def peers(folder: Path, gbvs_peer: str | None, ipol_peer: str | None) -> None:
     publish("peers", ("Job", "texsight", "Peer", "Its time", "Ratio"), rows, note)
 
 
-def metric_sizes(folder: Path) -> None:
-    sides = 256, 1024, 4096
-    pairs = [(image, ts.degrade(image, "jpeg", quality=50)) for image in map(texture, sides)]
-    np.save(folder / "pair.npy", pairs[-1])
-    rows = []
-    for name in METRICS:
-        times = [
-            best_ms(partial(ts.compare, *pair, name), 5 if len(pair[0]) < 2000 else 1)
-            for pair in pairs
-        ]
-        set_up = f"import numpy; pair = numpy.load({str(folder / 'pair.npy')!r})"
-        memory = extra_mb(set_up, f"import texsight; texsight.compare(*pair, {name!r}).map")
-        rows.append((f"`{name}`", *(f"{time:.1f}" for time in times), f"{memory:.0f} MB"))
-    header = "Milliseconds", *(f"{side} px" for side in sides), "Memory at 4096 px"
-    publish("metric-sizes", header, rows)
-
-
-def sizes(folder: Path) -> None:
-    images = [texture(side) for side in SIDES]
-    np.save(folder / "large.npy", images[-1])
-    set_up = f"import numpy, texsight as ts; image = numpy.load({str(folder / 'large.npy')!r})"
-    rows = []
-    for call in CALLS:
-        jobs = [partial(eval, f"ts.{call}", {"ts": ts, "image": image}) for image in images]
-        memory = extra_mb(f"{set_up}; ts.analyze(image[:64, :64])", f"ts.{call}")
-        rows.append((f"`{call}`", *(f"{best_ms(j, 3):.1f}" for j in jobs), f"{memory:.0f} MB"))
-    publish("sizes", ("Milliseconds", *(f"{s} px" for s in SIDES), "Memory at 8192 px"), rows)
-
-
-def synthesis_sizes(folder: Path) -> None:
-    exemplar = texture(256)
-    np.save(folder / "exemplar.npy", exemplar)
-    set_up = f"import numpy; exemplar = numpy.load({str(folder / 'exemplar.npy')!r})"
-    rows = []
-    for method, side in ("graphcut", 1024), ("graphcut", 8192), ("portilla", 1024):
-        call = (
-            f"import texsight as ts; ts.synthesize(exemplar, {(side, side)}, {method!r}, tile=True)"
-        )
-        start = os.times().children_user
-        memory = extra_mb(set_up, call)
-        rows.append(
-            (
-                f"`{method}`, {side} px",
-                f"{os.times().children_user - start:.1f}",
-                f"{memory:.0f} MB",
-            )
-        )
-    publish("synthesis-sizes", ("Whole process", "CPU seconds", "Memory"), rows)
-
-
-def commands(folder: Path) -> None:
-    many = folder / "many"
-    many.mkdir()
-    ts.write_image(many / "0.jpg", TILE)
-    for number in range(1, 200):
-        shutil.copy(many / "0.jpg", many / f"{number}.jpg")
-    analyze, report = ("-m", "texsight", "analyze"), ("--report", folder / "r.html", "--force")
-    compare = "-m", "texsight", "compare"
-    times = {
+def extremes(folder: Path) -> None:
+    ts.write_image(file := folder / "one.jpg", TILE)
+    starts = {
         "`import texsight`": process_s("-c", "import texsight"),
         "`texsight --help`": process_s("-m", "texsight", "--help"),
-        "`texsight analyze`, one 1024 px JPEG": process_s(*analyze, many / "0.jpg"),
-        "200 of them": process_s(*analyze, many, repeats=1),
-        "200 of them, `--workers 1`": process_s(*analyze, many, "--workers", 1, repeats=1),
-        "200 of them, `--report`": process_s(*analyze, many, *report, repeats=1),
-        "`texsight compare`, one pair": process_s(*compare, many / "0.jpg", many / "1.jpg"),
-        "200 pairs": process_s(*compare, many, many, repeats=1),
+        "`texsight analyze`, one 1024 px JPEG": process_s("-m", "texsight", "analyze", file),
     }
-    publish("commands", ("Whole process", "Seconds"), [(k, f"{s:.2f}") for k, s in times.items()])
+    rows = [(job, f"{seconds:.2f}", "") for job, seconds in starts.items()]
+    np.save(folder / "large.npy", image := texture(8192))
+    set_up = f"import numpy, texsight as ts; image = numpy.load({str(folder / 'large.npy')!r})"
+    for job, call in {
+        "`ts.analyze`, 8192 px": "ts.analyze(image)",
+        "`graphcut`, a tile of 8192 px from a 256 px lattice": (
+            "ts.synthesize(image[:256, :256], (8192, 8192), 'graphcut', tile=True)"
+        ),
+    }.items():
+        seconds = best_ms(partial(eval, call, {"ts": ts, "image": image}), 1) / 1000
+        rows.append((job, f"{seconds:.2f}", f"{extra_mb(set_up, call):.0f} MB"))
+    publish("extremes", ("Job", "Seconds", "Memory"), rows)
 
 
 if __name__ == "__main__":
@@ -163,7 +101,4 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         peers(Path(scratch), options.gbvs_peer, options.ipol_peer)
-        sizes(Path(scratch))
-        metric_sizes(Path(scratch))
-        synthesis_sizes(Path(scratch))
-        commands(Path(scratch))
+        extremes(Path(scratch))

@@ -80,7 +80,7 @@ def spoilt(
     failing = cv2.blur((lost & cells).astype(np.float32), (5, 5))
     lost |= failing > _CROWDED * cv2.blur(cells.astype(np.float32), (5, 5))
     near = cv2.dilate(cover.blob, np.ones((3, 3), np.uint8))
-    lost |= near > max(_STANDS_OUT * np.median(cover.blob[cells]), 2 * _FAINT)
+    lost |= near > max(_STANDS_OUT * float(np.median(cover.blob[cells])), 2 * _FAINT)
     return np.asarray(cells & lost)
 
 
