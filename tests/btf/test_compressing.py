@@ -105,7 +105,7 @@ def test_directions_are_dropped_only_where_blending_replaces_them(made, stones):
     assert ts.btf.compress(stones, thin=True).bytes == made.bytes
 
 
-def test_car_can_judge(stones):
+def test_car_can_judge(stones, small_cubes):
     made = ts.btf.compress(stones, metric="car", options={"distance": "l1"}, target=6)
     assert (made.reached, made.higher_is_better) == (True, False)
     assert 0 < made.score <= 6

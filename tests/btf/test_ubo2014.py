@@ -120,7 +120,9 @@ def test_damage_never_gives_another_kind_of_error(tmp_path):
 
 
 @pytest.mark.parametrize(("views", "lights"), [(5, 5), (1, 6), (6, 2)])
-def test_a_written_file_is_square_and_reads_back_as_it_was_judged(tmp_path, views, lights):
+def test_a_written_file_is_square_and_reads_back_as_it_was_judged(
+    tmp_path, small_cubes, views, lights
+):
     made = ts.btf.compress(pebbles(12, views, lights), rank=4)
     made.save(tmp_path / "a.btf")
     content, side = (tmp_path / "a.btf").read_bytes(), max(views, lights)

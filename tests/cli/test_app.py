@@ -30,12 +30,20 @@ def test_a_mistyped_command_gets_one_line(texsight, line):
     assert error.startswith("error: ")
 
 
-def test_the_demo_can_be_repeated_but_keeps_a_users_changes(texsight, tmp_path):
+def test_the_demo_writes_samples_tiles_and_reports(texsight, tmp_path):
     status, out, _ = texsight("demo")
     assert (status, len(out.splitlines())) == (0, 23)
     assert len(list((tmp_path / "texsight-demo" / "textures").iterdir())) == 12
     assert ts.read_image("texsight-demo/tiles/brick.png").shape == (768, 1024)
-    assert texsight("demo")[0] == 0
+
+
+def test_the_demo_can_be_repeated_but_keeps_a_users_changes(texsight, tmp_path, monkeypatch):
+    gravel = ts.samples.photograph("gravel")[:64, :64]
+    samples = dict.fromkeys(("brick", "cobbles", "gravel", "pebbles"), gravel)
+    monkeypatch.setattr("texsight.jobs.demo.gallery", lambda: samples)
+    monkeypatch.setattr("texsight.jobs.demo._copies", lambda image: {"turned": image.T})
+    monkeypatch.setattr("texsight.jobs.demo._TILE_SIZE", (64, 64))
+    assert texsight("demo")[0] == texsight("demo")[0] == 0
     report = tmp_path / "texsight-demo" / "report.html"
     report.write_text("mine")
     assert texsight("demo")[0] == 1

@@ -23,14 +23,14 @@ SMALLER = {
     "--screen 1920x1080 --screen-cm 53x30": "--screen 72x72 --screen-cm 2x2",
     "--size 256": "--size 32 --option iterations=1",
     "graphcut,portilla": "graphcut",
-    "btf generate ": "btf generate --size 32 ",
+    '"brick.png", 512,': '"brick.png", 96,',
     "btf compress ": "btf compress --target 0.5 ",
     "btf.compress(wall)": "btf.compress(wall, target=0.5)",
     '(512, 512), method="portilla"': '(32, 32), method="portilla", iterations=1',
     '(512, 768), method="portilla"': '(32, 48), method="portilla", iterations=1',
 }
 # These wait for others or take long. Their words are checked here, and their own tests run them.
-ONLY_READ = "study serve", "--scheduler", "btf experiment", "texsight demo"
+ONLY_READ = "study serve", "--scheduler", "btf generate", "btf experiment", "texsight demo"
 
 IMAGES = """brick.png wall.png photo.png original.png synthesis.png received.png other.avif copy.jpg
 bark.png bark.jpg wool.png wool.jpg rust.png cube.png color.png slab.png sample.jpg"""
@@ -55,8 +55,8 @@ def files(tmp_path_factory):
         pictures |= {f"{name}/{n}.png": each.image for n, each in enumerate(made)}
     for name, picture in pictures.items():
         ts.write_image(folder / name, picture)
-    for name in "wool.zip", "wall.zip":
-        ts.btf.write(folder / name, pebbles(32, 5, 5))
+    for name, directions in ("wool.zip", 5), ("wall.zip", 27):
+        ts.btf.write(folder / name, pebbles(32, directions, directions))
 
     gaze = ["time_ms,x,y,image"]
     gaze += [f"{10 * n},{9 + n // 20 % 2 * 40},20,stimuli/{n // 60}.png" for n in range(120)]
@@ -114,7 +114,8 @@ def test_the_examples_run(page, files, texsight, small_cubes, monkeypatch):
     shutil.copytree(files, ".", dirs_exist_ok=True)
     names, blocks = {"ts": ts}, BLOCK.findall(page.read_text("utf-8"))
     for output in re.finditer(r" -o ([\w.]+)", whole := str(blocks)):
-        if whole.index(output[1]) == output.start(1):  # This page makes it.
+        # This page makes it.
+        if whole.index(output[1]) == output.start(1) and output[1] != "wall.zip":
             shutil.rmtree(output[1], ignore_errors=True)
             Path(output[1]).unlink(missing_ok=True)
     for language, text in blocks:

@@ -20,7 +20,8 @@ def method(request):
 
 
 @pytest.mark.parametrize("size", [(32, 32), (97, 130), (33, 400)])
-def test_the_size_is_exact_and_the_seed_decides_the_pixels(method, size):
+def test_the_size_is_exact_and_the_seed_decides_the_pixels(method, size, monkeypatch):
+    monkeypatch.setattr("texsight.synthesis.parametric._ITERATIONS", {1: 3})
     one, same, other = (ts.synthesize(GRAVEL, size, method, tile=True, seed=s) for s in (1, 1, 2))
     assert (one.image.shape, one.image.dtype, one.seed) == (size, np.uint8, 1)
     np.testing.assert_array_equal(one.image, same.image)
