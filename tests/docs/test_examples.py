@@ -25,6 +25,7 @@ SMALLER = {
     "graphcut,portilla": "graphcut",
     '"brick.png", 512,': '"brick.png", 96,',
     "btf compress ": "btf compress --target 0.5 ",
+    "wall.zip -o thin.btf": "wool.zip -o thin.btf",
     "btf.compress(wall)": "btf.compress(wall, target=0.5)",
     '(512, 512), method="portilla"': '(32, 32), method="portilla", iterations=1',
     '(512, 768), method="portilla"': '(32, 48), method="portilla", iterations=1',

@@ -41,27 +41,33 @@ class _Regions:
             totals[kept] += totals[gone]
         self.alive[gone] = False
 
-    def costs(self, one: int) -> NDArray[np.float64]:
-        """Of joining each region to this one: high if they differ, are large and touch little."""
-        means = self.sums / self.cores[:, None]
-        scatters = self.products / self.cores[:, None, None] - means[:, :, None] * means[:, None]
-        pooled = (scatters + scatters[one]) / 2 + np.eye(means.shape[1])
-        steps = means - means[one]
+    def costs(self, one: int, others: NDArray[np.intp]) -> NDArray[np.float64]:
+        """Of joining each to this one: high if they differ, are large and touch little."""
+        both = np.append(others, one)
+        areas, cores, shared = self.areas[both], self.cores[both], self.borders[one, others]
+        means = self.sums[both] / cores[:, None]
+        scatters = self.products[both] / cores[:, None, None] - means[:, :, None] * means[:, None]
+        pooled = (scatters[:-1] + scatters[-1]) / 2 + np.eye(means.shape[1])
+        steps = means[:-1] - means[-1]
         distances = (np.linalg.solve(pooled, steps[..., None])[..., 0] * steps).sum(axis=1)
-        sizes = self.areas * self.areas[one] / (self.areas + self.areas[one])
-        touching = np.clip(self.borders[one] / np.sqrt(sizes), *_TOUCHING)
+        sizes = areas[:-1] * areas[-1] / (areas[:-1] + areas[-1])
+        touching = np.clip(shared / np.sqrt(sizes), *_TOUCHING)
         costs = distances * (sizes / self._unit) ** _SIZE_POWER / np.sqrt(touching)
         # A strip along a boundary looks like neither side, and is no texture.
-        is_strip = self.cores < np.maximum(30, 0.3 * self.areas)
-        costs[(is_strip | is_strip[one]) & (self.borders[one] > 2)] *= 0.1
-        costs[~self.alive] = costs[one] = np.inf
+        is_strip = cores < np.maximum(30, 0.3 * areas)
+        costs[(is_strip[:-1] | is_strip[-1]) & (shared > 2)] *= 0.1
         return np.asarray(costs)
+
+    def all_costs(self) -> NDArray[np.float64]:
+        costs = np.full(self.borders.shape, np.inf)
+        for one in range(1, len(costs)):
+            costs[one, :one] = costs[:one, one] = self.costs(one, np.arange(one))
+        return costs
 
 
 def joining_costs(features: Floats, labels: Labels) -> NDArray[np.float64]:
     """For each two regions."""
-    regions = _Regions(features, labels, trimmed=True)
-    return np.stack([regions.costs(each) for each in range(len(regions.alive))])
+    return _Regions(features, labels, trimmed=True).all_costs()
 
 
 def merged(
@@ -72,12 +78,13 @@ def merged(
     `trimmed` leaves the cells near boundaries out of the regions' statistics.
     """
     regions = _Regions(features, labels, trimmed=trimmed)
-    costs = np.stack([regions.costs(each) for each in range(len(regions.alive))])
+    costs = regions.all_costs()
     parents = np.arange(len(costs))
     while regions.alive.sum() > count and costs.min() <= limit:
         kept, gone = divmod(int(costs.argmin()), len(costs))
         regions.join(kept, gone)
         parents[parents == gone] = kept
-        costs[kept] = costs[:, kept] = regions.costs(kept)
+        others = np.flatnonzero(regions.alive & (np.arange(len(costs)) != kept))
+        costs[kept, others] = costs[others, kept] = regions.costs(kept, others)
         costs[gone] = costs[:, gone] = np.inf
     return renumbered(parents[labels])
