@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import texsight as ts
-from texsight.cli.listing import AsCsv, AsJson, Style, print_table, streamed, style_of
+from texsight.cli.listing import AsCsv, AsJson, Style, print_table, streamed, style_of, verdict_of
 from texsight.cli.options import (
     Force,
     MethodOptions,
@@ -112,9 +112,8 @@ def print_comparisons(records: list[dict[str, Any]]) -> None:
     has_several = len({record["metric"] for record in records}) > 1
     for record in records:
         if record["verdict"]:
-            cause = f" ({record['mainly']})" if record["mainly"] else ""
             heading = f"verdict ({record['metric']})" if has_several else "verdict"
-            lines[record["test"]][heading] = record["verdict"] + cause
+            lines[record["test"]][heading] = verdict_of(record)
     ordered = sorted(lines.values(), key=len, reverse=True)  # Some may lack a metric.
     blank = {heading: "-" for line in ordered for heading in line}
     print_table(

@@ -82,6 +82,11 @@ def as_text(record: Row, decimals: int = 2) -> dict[str, str]:
     return {name: "-" if value in (None, "") else text(value) for name, value in record.items()}
 
 
+def verdict_of(record: Row) -> str:
+    """With its cause."""
+    return f"{record['verdict']} ({record['mainly']})".removesuffix(" (None)")
+
+
 def print_json(rows: Rows | Row) -> None:
     """An array of objects, or one object."""
     print(_json(rows), flush=True)

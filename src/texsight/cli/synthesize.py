@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import texsight as ts
-from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
+from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of, verdict_of
 from texsight.cli.options import (
     Force,
     MethodOptions,
@@ -111,7 +111,7 @@ def _brief(record: dict[str, Any]) -> dict[str, str]:
     return {
         "output": record["output"],
         "size": f"{record['width']}x{record['height']}",
-        "score": "-" if record["score"] is None else f"{record['score']:.2f}, {record['verdict']}",
+        "score": "-" if record["score"] is None else f"{record['score']:.2f}, {verdict_of(record)}",
         "method": record["method"],
         "reason": record["reason"],
     }

@@ -25,7 +25,6 @@ from texsight.jobs.pairs import Plan, score_pair
 from texsight.options import settings_of
 from texsight.quality import METRICS
 from texsight.quality.comparison import Comparison, compare
-from texsight.quality.metrics.texture import VERDICTS
 from texsight.quality.signatures import Signature
 from texsight.report.comparison import MAX_PICTURED, PairCard, pair_card, pair_sheet
 from texsight.report.pages import check_report
@@ -169,7 +168,6 @@ def _examine(task: tuple[Pair, Path | None], *, plan: Plan, illustrate: bool) ->
 
 
 def _record(pair: Pair, found: Comparison) -> Record:
-    parts = found.details if found.verdict not in (None, VERDICTS[0][1]) else {}
     return {
         "reference": str(pair.reference),
         "test": str(pair.test),
@@ -177,7 +175,7 @@ def _record(pair: Pair, found: Comparison) -> Record:
         "score": found.score,
         "higher_is_better": found.higher_is_better,
         "verdict": found.verdict,
-        "mainly": max(parts, key=parts.__getitem__, default=None),
+        "mainly": found.mainly,
         "approximate": found.approximate,
         "version": found.version,
         "details": dict(found.details),

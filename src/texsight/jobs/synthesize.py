@@ -147,6 +147,7 @@ def _synthesize(
         "reason": made.reason,
         "score": made.score,
         "verdict": made.comparison.verdict if made.comparison else None,
+        "mainly": made.comparison.mainly if made.comparison else None,
         "seed": made.seed,
         "converged": made.converged,
         "settings": dict(made.settings),

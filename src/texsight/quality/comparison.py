@@ -48,6 +48,11 @@ class Comparison(Pictured):
     _finding: Finding = field(repr=False)
     _sample: Image = field(repr=False)
 
+    @property
+    def mainly(self) -> str | None:
+        """The largest kind of damage in `details`, if the verdict is that there is any."""
+        return self._finding.mainly
+
     @cached_property
     def map(self) -> Floats | None:
         """Where the two differ, from 0 (not at all) to 1, at the test image's size, or None."""

@@ -20,6 +20,7 @@ class Finding:
     details: Mapping[str, float] = field(default_factory=dict)
     """The score's parts, by name."""
     verdict: str | None = None
+    mainly: str | None = None
 
 
 @dataclass(frozen=True)

@@ -25,10 +25,6 @@ def blurred(image, sigma=2):
     return ts.degrade(image, "blur", sigma_px=sigma)
 
 
-def mainly(found):
-    return max(found.details, key=found.details.get)
-
-
 def with_patch(image, patch, side=40):
     changed = image.copy()
     changed[300 : 300 + side, 100 : 100 + side] = patch[300 : 300 + side, 100 : 100 + side]
@@ -109,7 +105,7 @@ def scrambled(image):
 )
 def test_each_kind_of_damage_is_noticed_and_named(cause, test):
     found = ts.compare(GRAVEL, test)
-    assert (mainly(found), found.score < 0.85) == (cause, True)
+    assert (found.mainly, found.score < 0.85) == (cause, True)
 
 
 def test_lost_grain_is_noticed_in_a_synthesis_too():
@@ -160,5 +156,5 @@ def test_a_seam_is_found_where_it_is(turn):
         for seed in range(3)
     )
     found = ts.compare(turn(reference), turn(np.hstack([one[:, :200], other[:, 200:]])))
-    assert (mainly(found), found.score < 0.85) == ("seams", True)
+    assert (found.mainly, found.score < 0.85) == ("seams", True)
     assert turn(found.map).mean(axis=0).argmax() == pytest.approx(200, abs=8)

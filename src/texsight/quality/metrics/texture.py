@@ -97,7 +97,8 @@ def _finding(damage: Mapping[str, float], draw: Callable[[], Floats] | None) -> 
     parts = {name: WEIGHTS[name] * float(value) for name, value in damage.items()}
     score = score_of(parts)
     verdict = next(words for lowest, words in VERDICTS if score >= lowest)
-    return Finding(score, draw, parts, verdict)
+    mainly = None if score >= VERDICTS[0][0] else max(parts, key=parts.__getitem__)
+    return Finding(score, draw, parts, verdict, mainly)
 
 
 TEXTURE = Metric(
