@@ -58,7 +58,7 @@ def test_chroma_is_subsampled_only_when_asked(name):
 
 
 def test_the_table_and_the_encoders_agree(ramps):
-    assert set(ENCODERS) == {name for name, entry in FORMATS.items() if entry.writable}
+    assert set(ENCODERS) == {name for name, entry in FORMATS.items() if entry.bits or entry.floats}
     assert [identify(encode_image(ramps, name)) for name in ENCODERS] == list(ENCODERS)
 
 

@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from texsight.btf.directions import SAME_DEG, Directions, Indices, as_direction, worded
 from texsight.btf.levels import Depth, encoded
-from texsight.descriptors.pieces import Doubles
 from texsight.errors import ImageError, OptionError
-from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.arrays import Doubles, Floats, Image
 from texsight.imaging.drawing import Picture
 from texsight.imaging.results import Pictured
 

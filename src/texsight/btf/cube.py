@@ -17,9 +17,8 @@ from texsight.btf.levels import encoded
 from texsight.btf.lookup import Lookup, Surface
 from texsight.btf.names import CUBE_PX, FACES, SHAPES
 from texsight.btf.shapes import SIDE, relief_of
-from texsight.descriptors.pieces import Doubles
 from texsight.errors import OptionError
-from texsight.imaging.arrays import Floats
+from texsight.imaging.arrays import Doubles, Floats
 from texsight.imaging.drawing import Picture
 from texsight.imaging.masks import Mask
 from texsight.imaging.results import Pictured

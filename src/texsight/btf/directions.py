@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from texsight.descriptors.pieces import Doubles
 from texsight.errors import OptionError
-from texsight.imaging.arrays import Floats
+from texsight.imaging.arrays import Doubles, Floats
 
 Indices = NDArray[np.intp]
 

@@ -12,8 +12,7 @@ from scipy.linalg import blas, qr
 from texsight.btf.base import Btf
 from texsight.btf.directions import Indices
 from texsight.btf.factors import Factors, Part
-from texsight.descriptors.pieces import Doubles
-from texsight.imaging.arrays import Floats
+from texsight.imaging.arrays import Doubles, Floats
 from texsight.transforms.filters import blur
 
 _BLOCK_TEXELS = 2**23

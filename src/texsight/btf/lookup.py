@@ -7,8 +7,7 @@ import numpy as np
 
 from texsight.btf.base import Btf, Spots
 from texsight.btf.directions import Indices
-from texsight.descriptors.pieces import Doubles
-from texsight.imaging.arrays import Floats
+from texsight.imaging.arrays import Doubles, Floats
 
 _RUN_PIXELS = 2048
 

@@ -6,9 +6,8 @@ from numpy.typing import ArrayLike
 from texsight.btf.base import Btf
 from texsight.btf.directions import Directions, Indices, as_direction, vectors_of, worded
 from texsight.btf.files import BtfSource, as_btf
-from texsight.descriptors.pieces import Doubles
 from texsight.errors import OptionError
-from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.arrays import Doubles, Floats, Image
 
 _REACH_DEG = 20.0
 

@@ -13,8 +13,7 @@ from texsight.btf.cube import CubeScene
 from texsight.btf.directions import Directions, vectors_of, worded
 from texsight.btf.names import CONDITIONS, CUBE_PX
 from texsight.btf.plane import blended
-from texsight.descriptors.pieces import Doubles
-from texsight.imaging.arrays import Image
+from texsight.imaging.arrays import Doubles, Image
 from texsight.imaging.entry import MIN_SIDE_PX
 
 _Recipe = tuple[str, str | tuple[int, int], int]

@@ -5,8 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from texsight.descriptors.pieces import Doubles
-from texsight.imaging.arrays import Floats
+from texsight.imaging.arrays import Doubles, Floats
 
 _STEP_PX = 0.7
 _LIGHT_WIDTH_RAD = 0.1

@@ -12,8 +12,8 @@ import numpy as np
 
 from texsight.btf.cube import Cube
 from texsight.descriptors.distances import DISTANCES, PUBLISHED
-from texsight.descriptors.pieces import Doubles
 from texsight.descriptors.vectors import describe, vector_distance
+from texsight.imaging.arrays import Doubles
 from texsight.imaging.drawing import Picture
 from texsight.imaging.masks import Mask
 from texsight.quality.comparison import compare

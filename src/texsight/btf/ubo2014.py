@@ -12,9 +12,8 @@ import numpy as np
 from texsight.btf.base import MAX_DIRECTIONS, check_extent
 from texsight.btf.directions import Directions, Indices, vectors_of
 from texsight.btf.factors import Factors, Part
-from texsight.descriptors.pieces import Doubles
 from texsight.errors import FileError, ImageError
-from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.arrays import Doubles, Floats, Image
 
 SIGNATURES = b"!DFMF08FC", b"!FMF12FCE", b"!FMF06FC"
 

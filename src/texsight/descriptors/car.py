@@ -6,9 +6,9 @@ from typing import Literal, get_args
 import numpy as np
 
 from texsight.descriptors.car_sums import MARGIN, REACH, Sums, scan_sums
-from texsight.descriptors.pieces import Channels, Doubles, Piece, channel_count, pieces
+from texsight.descriptors.pieces import Channels, Piece, channel_count, pieces
 from texsight.errors import ImageError
-from texsight.imaging.arrays import Image
+from texsight.imaging.arrays import Doubles, Image
 from texsight.imaging.entry import ImageSource
 from texsight.options import check_choice, check_whole
 from texsight.transforms.pyramids import pyramid_levels

@@ -13,8 +13,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from texsight.descriptors.pieces import Doubles, Flags, Piece, eroded
-from texsight.imaging.arrays import Floats
+from texsight.descriptors.pieces import Flags, Piece, eroded
+from texsight.imaging.arrays import Doubles, Floats
 from texsight.transforms.compiling import compiled
 
 Indices = NDArray[np.intp]

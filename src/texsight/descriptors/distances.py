@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from texsight.descriptors.pieces import Doubles
+from texsight.imaging.arrays import Doubles
 
 _LEAST_SHARE = 1e-5  # Added to every bin: about half a pixel of a 256 px image.
 _LEAST_SPREAD = 0.05

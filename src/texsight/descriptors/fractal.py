@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from texsight.descriptors.pieces import Channels, Doubles, by_channel, pieces, too_small
-from texsight.imaging.arrays import Image
+from texsight.descriptors.pieces import Channels, by_channel, pieces, too_small
+from texsight.imaging.arrays import Doubles, Image
 from texsight.imaging.entry import ImageSource
 from texsight.options import check_whole
 

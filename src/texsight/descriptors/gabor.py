@@ -7,8 +7,8 @@ from itertools import combinations, product
 import cv2
 import numpy as np
 
-from texsight.descriptors.pieces import Channels, Doubles, Flags, Piece, by_channel, pieces
-from texsight.imaging.arrays import Floats, Image
+from texsight.descriptors.pieces import Channels, Flags, Piece, by_channel, pieces
+from texsight.imaging.arrays import Doubles, Floats, Image
 from texsight.imaging.entry import ImageSource
 from texsight.transforms.compiling import compiled
 from texsight.transforms.gabor import MARGIN, ORIENTATIONS, SCALES, STEPS_PX, GaborBank, coverage

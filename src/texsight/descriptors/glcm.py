@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 from texsight.descriptors.pieces import (
     DIRECTIONS,
     Channels,
-    Doubles,
     as_pairs,
     by_channel,
     pieces,
     too_small,
 )
 from texsight.errors import OptionError
-from texsight.imaging.arrays import Image
+from texsight.imaging.arrays import Doubles, Image
 from texsight.imaging.entry import ImageSource, as_image
 from texsight.options import check_choice, check_whole
 from texsight.transforms.compiling import compiled

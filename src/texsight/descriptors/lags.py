@@ -7,16 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from texsight.descriptors.pieces import (
-    DIRECTIONS,
-    Channels,
-    Doubles,
-    Piece,
-    by_channel,
-    pieces,
-    too_small,
-)
-from texsight.imaging.arrays import Floats, Image
+from texsight.descriptors.pieces import DIRECTIONS, Channels, Piece, by_channel, pieces, too_small
+from texsight.imaging.arrays import Doubles, Floats, Image
 from texsight.imaging.entry import ImageSource
 from texsight.options import check_whole
 from texsight.transforms.compiling import compiled

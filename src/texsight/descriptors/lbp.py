@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from texsight.descriptors.pieces import (
     Channels,
-    Doubles,
     Flags,
     as_pairs,
     by_channel,
@@ -19,7 +18,7 @@ from texsight.descriptors.pieces import (
     too_small,
 )
 from texsight.errors import OptionError
-from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.arrays import Doubles, Floats, Image
 from texsight.imaging.entry import ImageSource
 from texsight.options import check_choice, check_positive, check_whole
 from texsight.transforms.compiling import compiled

@@ -14,14 +14,13 @@ from numpy.typing import NDArray
 
 from texsight.errors import ImageError, OptionError
 from texsight.imaging.appearance import appearance, luma
-from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.arrays import Doubles, Floats, Image
 from texsight.imaging.entry import ImageSource
 from texsight.imaging.masks import as_mask
 from texsight.options import check_choice
 from texsight.transforms.tiling import Window, appearance_tiles, with_margin
 
 Channels = Literal["auto", "grey", "rgb"]
-Doubles = NDArray[np.float64]
 Flags = NDArray[np.uint8]
 
 DIRECTIONS = (0, 1), (1, 1), (1, 0), (1, -1)

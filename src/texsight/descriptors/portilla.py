@@ -9,16 +9,10 @@ import numpy as np
 
 from texsight.descriptors.pieces import Channels
 from texsight.descriptors.portilla_gamut import reach
-from texsight.descriptors.portilla_groups import (
-    ORIENTATIONS,
-    SCALES,
-    WIDTHS,
-    PortillaStatistics,
-    Values,
-)
+from texsight.descriptors.portilla_groups import ORIENTATIONS, SCALES, WIDTHS, PortillaStatistics
 from texsight.descriptors.portilla_moments import Moments, moments
 from texsight.imaging.appearance import luma
-from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.arrays import Doubles, Floats, Image
 from texsight.imaging.entry import ImageSource, as_image
 from texsight.options import check_choice, check_whole
 from texsight.transforms.rows import mixed
@@ -64,7 +58,7 @@ def portilla(
     orientations: int = 4,
     neighborhood_px: int = 7,
     channels: Channels = "auto",
-) -> Values:
+) -> Doubles:
     """The statistics as a vector."""
     return measure(image, scales, orientations, neighborhood_px, channels).vector()
 
@@ -104,7 +98,7 @@ def measure(
 
 
 def from_moments(
-    total: Moments, count: int, mean: Values, covariance: Values, axes: Values, extremes: Values
+    total: Moments, count: int, mean: Doubles, covariance: Doubles, axes: Doubles, extremes: Doubles
 ) -> PortillaStatistics:
     """The statistics of `count` pixels. The components' extremes follow the channels'.
 
@@ -136,7 +130,7 @@ def _planes(image: Image, channels: int, scales: int) -> Iterator[tuple[Window, 
     return starmap(split, steerable_tiles(image, scales, _WHOLE_PX[channels]))
 
 
-def _pixel_moments(image: Image, channels: int) -> tuple[Values, Values, Values]:
+def _pixel_moments(image: Image, channels: int) -> tuple[Doubles, Doubles, Doubles]:
     """The channels' means, covariance and extremes."""
     counts, means, scatters, reached = [], [], [], []
     for inner, planes in _planes(image, channels, 0):
@@ -153,12 +147,12 @@ def _pixel_moments(image: Image, channels: int) -> tuple[Values, Values, Values]
     return mean, covariance, extremes_of(np.stack(reached, axis=1))
 
 
-def extremes_of(planes: Image) -> Values:
+def extremes_of(planes: Image) -> Doubles:
     """Each plane's minimum and maximum."""
     return np.column_stack([planes.min(axis=(1, 2)), planes.max(axis=(1, 2))]).astype(np.float64)
 
 
-def _whitening(covariance: Values) -> Values:
+def _whitening(covariance: Doubles) -> Doubles:
     """Rows that give the principal components, strongest first; zeros for one that is empty."""
     variances, vectors = np.linalg.eigh(covariance)
     variances, axes = variances[::-1], vectors.T[::-1]
@@ -168,14 +162,14 @@ def _whitening(covariance: Values) -> Values:
 
 
 def _normalised(
-    raw: Moments, pixels: Values, floors: Values, variances: Values
+    raw: Moments, pixels: Doubles, floors: Doubles, variances: Doubles
 ) -> PortillaStatistics:
     """The grey model's groups. A channel's variances count as none below its floor."""
     channels, (scales, bands) = len(pixels), raw["magnitude_means"].shape
     gains = 4.0 ** np.arange(scales + 1)[:, None]
     band_floors = np.repeat(floors, bands // channels)
 
-    def by_channel(values: Values) -> Values:
+    def by_channel(values: Doubles) -> Doubles:
         """From (S, C·K, ...) to (C, ..., K, S)."""
         split = values.reshape(scales, channels, -1, *values.shape[2:])
         return np.moveaxis(split, (2, 0), (-2, -1))
@@ -217,7 +211,7 @@ def _normalised(
 
 
 def _with_colour(
-    result: PortillaStatistics, raw: Moments, extremes: Values, floors: Values
+    result: PortillaStatistics, raw: Moments, extremes: Doubles, floors: Doubles
 ) -> PortillaStatistics:
     reals, (lowpass,), components = raw["reals"], raw["lowpass"], raw["component_powers"]
     units = _inverse_deviations(_diagonal(reals), np.repeat(floors, reals.shape[1] // 3))
@@ -233,31 +227,31 @@ def _with_colour(
     )
 
 
-def _inverse_deviations(variances: Values, floors: Values | float) -> Values:
+def _inverse_deviations(variances: Doubles, floors: Doubles | float) -> Doubles:
     """0 for what is empty, which then correlates with nothing."""
     return np.asarray((variances > floors) / np.sqrt(np.maximum(variances, floors)))
 
 
 def _skew_and_kurtosis(
-    powers: Values, variances: Values, floors: Values | float
-) -> tuple[Values, Values]:
+    powers: Doubles, variances: Doubles, floors: Doubles | float
+) -> tuple[Doubles, Doubles]:
     """A Gaussian's, 0 and 3, for what is empty."""
     units = _inverse_deviations(variances, floors)
     return powers[..., 1] * units**3, np.where(units > 0, powers[..., 2] * units**4, 3)
 
 
-def _per_zero_lag(lagged: Values, floors: Values) -> Values:
+def _per_zero_lag(lagged: Doubles, floors: Doubles) -> Doubles:
     middle = lagged.shape[-1] // 2
     return lagged * _inverse_deviations(lagged[..., middle, middle], floors)[..., None, None] ** 2
 
 
-def _outer(rows: Values, columns: Values) -> Values:
+def _outer(rows: Doubles, columns: Doubles) -> Doubles:
     return rows[..., :, None] * columns[..., None, :]
 
 
-def _diagonal(matrices: Values) -> Values:
+def _diagonal(matrices: Doubles) -> Doubles:
     return np.diagonal(matrices, axis1=-2, axis2=-1)
 
 
-def _scale_last(values: Values) -> Values:
+def _scale_last(values: Doubles) -> Doubles:
     return np.moveaxis(values, 0, -1)

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from texsight.descriptors.portilla_groups import Values
-from texsight.imaging.arrays import Floats
+from texsight.imaging.arrays import Doubles, Floats
 from texsight.transforms.compiling import compiled
 from texsight.transforms.fourier import Complex
 from texsight.transforms.rows import CHUNK, add_products, mix, symmetric
@@ -40,11 +39,11 @@ class Level:
     orientations: int
     means: Floats
     """Of the bands' magnitudes, then the parents'."""
-    products: Values
+    products: Doubles
     """The mean products of features that the statistics use. The others are 0."""
 
     @classmethod
-    def of(cls, bands: Complex, parents: Complex, orientations: int, means: Values) -> "Level":
+    def of(cls, bands: Complex, parents: Complex, orientations: int, means: Doubles) -> "Level":
         """From C-ordered planes, and the bands' mean magnitudes."""
         sizes, reals, parent_sizes, doubled = places(len(bands))
         wanted = np.eye(2 * len(bands) + 3 * len(parents), dtype=bool)
@@ -55,7 +54,7 @@ class Level:
         _sum_products(*rows, both, orientations, wanted, sums, _scratch(len(wanted)))
         return cls(bands, parents, orientations, both, symmetric(sums * wanted) / bands[0].size)
 
-    def to_gradients(self, matrix: Values, by_magnitudes: Floats) -> None:
+    def to_gradients(self, matrix: Doubles, by_magnitudes: Floats) -> None:
         """Overwrites bands and parents with a gradient, in the form that `Transposed` takes.
 
         That by the features is `matrix` times the features, plus `by_magnitudes` for the first B.
@@ -136,7 +135,7 @@ def _sum_products(
     means: Floats,
     orientations: int,
     wanted: NDArray[np.bool_],
-    sums: Values,
+    sums: Doubles,
     features: Floats,
 ) -> None:
     for start in range(0, bands.shape[1] // 2, CHUNK):

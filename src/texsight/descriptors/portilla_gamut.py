@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from texsight.descriptors.portilla_groups import GAMUT_FACES, Values
-from texsight.imaging.arrays import Floats
+from texsight.descriptors.portilla_groups import GAMUT_FACES
+from texsight.imaging.arrays import Doubles, Floats
 from texsight.transforms.compiling import compiled
 
 
-def directions() -> Values:
+def directions() -> Doubles:
     """(3, GAMUT_FACES) unit vectors, spread over the sphere along a golden spiral."""
     steps = np.arange(GAMUT_FACES)
     heights, turns = 1 - (2 * steps + 1) / GAMUT_FACES, steps * np.pi * (3 - np.sqrt(5))
@@ -15,7 +15,7 @@ def directions() -> Values:
     return np.array([heights, radii * np.cos(turns), radii * np.sin(turns)])
 
 
-def reach(components: Floats) -> Values:
+def reach(components: Floats) -> Doubles:
     """For each direction, the largest product with a pixel of the three planes."""
     result = np.full(GAMUT_FACES, -np.inf, np.float32)
     _reach(np.ascontiguousarray(components).reshape(3, -1), directions().astype(np.float32), result)

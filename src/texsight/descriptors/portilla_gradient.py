@@ -9,15 +9,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from texsight.descriptors.portilla_bands import magnitudes_of, places
-from texsight.descriptors.portilla_groups import PortillaStatistics, Values
+from texsight.descriptors.portilla_groups import PortillaStatistics
 from texsight.descriptors.portilla_moments import SHIFTS, Trace, wrap_row
-from texsight.imaging.arrays import Floats
+from texsight.imaging.arrays import Doubles, Floats
 from texsight.transforms.compiling import compiled
 from texsight.transforms.fourier import Complex
 from texsight.transforms.rows import mixed
 from texsight.transforms.steerable_transposed import Transposed
 
-Slopes = dict[str, Values]
+Slopes = dict[str, Doubles]
 
 _LEAST_VARIANCE = 1e-14
 
@@ -55,7 +55,7 @@ def by_series(
     for total, each, slope in zip(totals, series, slopes["var_highpass_residual"], strict=True):
         total.highpass_energy(each, slope[0])
 
-    def pair(name: str) -> tuple[Values, Values]:
+    def pair(name: str) -> tuple[Doubles, Doubles]:
         return getattr(found, name), slopes[name]
 
     variances = (found.std_reconstructed / gains) ** 2
@@ -95,7 +95,7 @@ def by_series(
     return [total.series() for total in totals]
 
 
-def _by_features(slopes: Slopes, scale: int, count: int) -> Values:
+def _by_features(slopes: Slopes, scale: int, count: int) -> Doubles:
     """The slopes by the correlations between a scale's features."""
     within = slopes["cross_orientation_correlation_magnitude"][..., scale]
     sizes, reals, parent_sizes, doubled = places(len(within))
@@ -110,7 +110,7 @@ def _by_features(slopes: Slopes, scale: int, count: int) -> Values:
 
 
 def _through_lowpass(
-    planes: Floats, products: Values, slopes: Slopes, scales: int, totals: list[Transposed]
+    planes: Floats, products: Doubles, slopes: Slopes, scales: int, totals: list[Transposed]
 ) -> Floats:
     """Adds the gradient by the low-pass residuals, and returns that by the coarsest real parts."""
     count = len(slopes["cross_scale_correlation_lowpass"])
@@ -124,14 +124,14 @@ def _through_lowpass(
     return gradients[:count]
 
 
-def _through_correlations(products: Values, slopes: Values) -> Values:
+def _through_correlations(products: Doubles, slopes: Doubles) -> Doubles:
     """The matrix that turns rows with these mean products into the gradient by them."""
     inverse = _inverse(products.diagonal())
     matrix = (slopes + slopes.T) * np.sqrt(np.outer(inverse, inverse))
     return np.asarray(matrix - np.diag((matrix * products).sum(axis=1) * inverse))
 
 
-def _polynomials(variances: Values, marginals: Values, slopes: Values) -> Values:
+def _polynomials(variances: Doubles, marginals: Doubles, slopes: Doubles) -> Doubles:
     """The cubics that turn planes into the gradient through their skewness and kurtosis."""
     inverse = _inverse(variances)
     result = np.zeros((*variances.shape, 4))
@@ -141,22 +141,22 @@ def _polynomials(variances: Values, marginals: Values, slopes: Values) -> Values
     return result
 
 
-def _kernels(variances: Values, lagged: Values, slopes: Values) -> Values:
+def _kernels(variances: Doubles, lagged: Doubles, slopes: Doubles) -> Doubles:
     """The filters that turn planes into the gradient through their autocorrelations."""
     result, middle = slopes + slopes[..., ::-1, ::-1], lagged.shape[-1] // 2
     result[..., middle, middle] -= (result * lagged).sum(axis=(-2, -1))
     return np.asarray(result * _inverse(variances)[..., None, None])
 
 
-def _inverse(variances: Values) -> Values:
+def _inverse(variances: Doubles) -> Doubles:
     return np.asarray((variances > _LEAST_VARIANCE) / np.maximum(variances, _LEAST_VARIANCE))
 
 
 def _plane_gradients(
     planes: Iterable[Floats],
     shape: tuple[int, ...],
-    polynomials: Values,
-    kernels: Values | None = None,
+    polynomials: Doubles,
+    kernels: Doubles | None = None,
 ) -> Floats:
     result = np.empty((len(polynomials), *shape), np.float32)
     side = 0 if kernels is None else kernels.shape[-1]

@@ -4,13 +4,11 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from texsight.errors import OptionError
+from texsight.imaging.arrays import Doubles
 from texsight.imaging.documents import DocumentFormat
 from texsight.imaging.outputs import FilePath
-
-Values = NDArray[np.float64]
 
 GAMUT_FACES = 128
 SCALES, ORIENTATIONS, WIDTHS = range(1, 9), range(2, 17), range(3, 17, 2)
@@ -30,50 +28,50 @@ class PortillaStatistics:
     means at scale s are 4**s times those in the picture's units, as in the authors' pyramid.
     """
 
-    pixel_statistics: Values
+    pixel_statistics: Doubles
     """(C, 6): mean, variance, skewness, kurtosis, minimum and maximum, of values in 0..1."""
-    auto_correlation_magnitude: Values
+    auto_correlation_magnitude: Doubles
     """(C, W, W, K, S), by lag along y and x, with zero lag in the middle."""
-    skew_reconstructed: Values
+    skew_reconstructed: Doubles
     """(C, S + 1), of the picture rebuilt from each scale and those coarser."""
-    kurtosis_reconstructed: Values
+    kurtosis_reconstructed: Doubles
     """(C, S + 1)"""
-    auto_correlation_reconstructed: Values
+    auto_correlation_reconstructed: Doubles
     """(C, W, W, S + 1)"""
-    std_reconstructed: Values
+    std_reconstructed: Doubles
     """(C, S + 1)"""
-    cross_orientation_correlation_magnitude: Values
+    cross_orientation_correlation_magnitude: Doubles
     """(C·K, C·K, S)"""
-    magnitude_std: Values
+    magnitude_std: Doubles
     """(C, K, S)"""
-    cross_scale_correlation_magnitude: Values
+    cross_scale_correlation_magnitude: Doubles
     """(C·K, C·K, S − 1): bands against those of the next coarser scale, their parents."""
-    cross_scale_correlation_real: Values
+    cross_scale_correlation_real: Doubles
     """(C·K, C·2K, S − 1): real parts against the real, then imaginary, phase-doubled parents."""
-    var_highpass_residual: Values
+    var_highpass_residual: Doubles
     """(C, 1)"""
 
-    color_covariance: Values | None = None
+    color_covariance: Doubles | None = None
     """(3, 3), of red, green and blue. This and the next five are None for grey."""
-    component_statistics: Values | None = None
+    component_statistics: Doubles | None = None
     """(3, 4): skewness, kurtosis, minimum and maximum of the components."""
-    auto_correlation_component: Values | None = None
+    auto_correlation_component: Doubles | None = None
     """(3, W, W)"""
-    cross_orientation_correlation_real: Values | None = None
+    cross_orientation_correlation_real: Doubles | None = None
     """(3K, 3K, S)"""
-    cross_correlation_lowpass: Values | None = None
+    cross_correlation_lowpass: Doubles | None = None
     """(15, 15): each component's low-pass residual, in place and one sample to each side."""
-    cross_scale_correlation_lowpass: Values | None = None
+    cross_scale_correlation_lowpass: Doubles | None = None
     """(3K, 15): the real parts of the coarsest bands against those."""
 
-    magnitude_mean: Values
+    magnitude_mean: Doubles
     """(C, K, S). Not in the vector."""
-    color_axes: Values | None = None
+    color_axes: Doubles | None = None
     """(3, 3): each row turns a colour less the mean into a component. Not in the vector."""
-    color_gamut: Values | None = None
+    color_gamut: Doubles | None = None
     """(128,): how far the components reach along fixed directions. Not in the vector."""
 
-    def groups(self) -> dict[str, Values]:
+    def groups(self) -> dict[str, Doubles]:
         """The vector's parts by name: flat, without what symmetry repeats or fixes at 1."""
         return {
             field.name: _distinct(field.name, values)
@@ -82,7 +80,7 @@ class PortillaStatistics:
             and field.name not in ("magnitude_mean", "color_axes", "color_gamut")
         }
 
-    def vector(self) -> Values:
+    def vector(self) -> Doubles:
         """All groups in a row. For grey, the order is plenoptic's."""
         return np.concatenate(list(self.groups().values()))
 
@@ -144,7 +142,7 @@ def _shapes(*sides: int) -> dict[str, tuple[int, ...]]:
     return grey | colour if c == 3 else grey
 
 
-def _possible(name: str, values: Values) -> bool:
+def _possible(name: str, values: Doubles) -> bool:
     if not np.all(np.abs(values) < 1e12):
         return False
     if name == "pixel_statistics":
@@ -157,7 +155,7 @@ def _possible(name: str, values: Values) -> bool:
     return signed or bool(np.all(values >= 0))
 
 
-def _distinct(name: str, values: Values) -> Values:
+def _distinct(name: str, values: Doubles) -> Doubles:
     if name.startswith("auto_correlation"):
         width = values.shape[1]
         half = np.tri(width, k=-1, dtype=bool) | np.diag(np.arange(width) < width // 2)

@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from texsight.descriptors.portilla_bands import Level, magnitudes_of, places
-from texsight.descriptors.portilla_groups import Values
-from texsight.imaging.arrays import Floats
+from texsight.imaging.arrays import Doubles, Floats
 from texsight.transforms.compiling import compiled
 from texsight.transforms.fourier import Complex
 from texsight.transforms.rows import gram
@@ -19,7 +18,7 @@ from texsight.transforms.steerable import Steerable, grid
 from texsight.transforms.steerable_tiling import on_grid
 from texsight.transforms.tiling import Window, centre
 
-Moments = dict[str, Values]
+Moments = dict[str, Doubles]
 
 SHIFTS = (0, 0), (0, 2), (0, -2), (2, 0), (-2, 0)
 
@@ -30,7 +29,7 @@ class Trace:
 
     rebuilt: list[list[Floats]] = field(default_factory=list)
     levels: list[Level] = field(default_factory=list)
-    lowpass: tuple[Floats, Values] | None = None
+    lowpass: tuple[Floats, Doubles] | None = None
     """In colour: the coarsest real parts and the shifted residuals, and their mean products."""
 
 
@@ -47,7 +46,7 @@ def moments(
 
     The pyramids are the components'. The first axis of their moments is the scale.
     """
-    found: defaultdict[str, list[Values]] = defaultdict(list)
+    found: defaultdict[str, list[Doubles]] = defaultdict(list)
     found["pixel_powers"] = [powers(plane, inner) for plane in planes]
     if len(planes) > 1:
         found["component_powers"] = [powers(plane, inner) for plane in components]
@@ -66,12 +65,12 @@ def moments(
     return {name: np.array(values) for name, values in found.items()}
 
 
-def powers(plane: Floats, window: Window) -> Values:
+def powers(plane: Floats, window: Window) -> Doubles:
     """The means of the second, third and fourth powers."""
     return _powers(np.ascontiguousarray(plane[window]))
 
 
-def lags(plane: Floats, window: Window, width: int) -> Values:
+def lags(plane: Floats, window: Window, width: int) -> Doubles:
     """(width, width) mean products of the window with the plane moved, wrapping around."""
     rows, columns = window
     return _lags(plane, rows.start, rows.stop, columns.start, columns.stop, width // 2)
@@ -151,7 +150,7 @@ def wrap_row(row: Floats, left: int, right: int, reach: int, wrapped: Floats) ->
 
 
 @compiled
-def _powers(plane: Floats) -> Values:
+def _powers(plane: Floats) -> Doubles:
     second = third = fourth = 0.0
     values = plane.reshape(-1)
     for i in range(len(values)):
@@ -164,7 +163,7 @@ def _powers(plane: Floats) -> Values:
 
 
 @compiled
-def _lags(plane: Floats, top: int, bottom: int, left: int, right: int, reach: int) -> Values:
+def _lags(plane: Floats, top: int, bottom: int, left: int, right: int, reach: int) -> Doubles:
     height = len(plane)
     count, side = right - left, 2 * reach + 1
     sums = np.zeros((side, side))

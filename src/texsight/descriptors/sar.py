@@ -6,16 +6,8 @@ from typing import Literal, get_args
 import cv2
 import numpy as np
 
-from texsight.descriptors.pieces import (
-    DIRECTIONS,
-    Channels,
-    Doubles,
-    by_channel,
-    eroded,
-    pieces,
-    too_small,
-)
-from texsight.imaging.arrays import Floats, Image
+from texsight.descriptors.pieces import DIRECTIONS, Channels, by_channel, eroded, pieces, too_small
+from texsight.imaging.arrays import Doubles, Floats, Image
 from texsight.imaging.entry import ImageSource
 from texsight.options import check_choice, check_whole
 from texsight.transforms.compiling import compiled

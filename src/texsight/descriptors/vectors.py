@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from texsight.descriptors import DESCRIPTORS
 from texsight.descriptors.distances import DISTANCES, PUBLISHED, Distance, Scaling
-from texsight.descriptors.pieces import Doubles
 from texsight.errors import OptionError
+from texsight.imaging.arrays import Doubles
 from texsight.imaging.entry import ImageSource, as_image
 from texsight.options import check_choice, settings_of
 

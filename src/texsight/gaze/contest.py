@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from texsight.batch.outcomes import Record
-from texsight.gaze.fixations import Values
 from texsight.gaze.scores import Scores
+from texsight.imaging.arrays import Doubles
 from texsight.statistics.signed_ranks import paired_p_values
 
 CENTRE = "center"
@@ -38,7 +38,7 @@ class Contest:
     skipped: int
     """The images that had no fixation."""
 
-    def values(self, model: str, measure: str) -> Values | None:
+    def values(self, model: str, measure: str) -> Doubles | None:
         found = [getattr(each.scores[model], measure) for each in self.images]
         return None if None in found else np.array(found)
 

@@ -5,10 +5,11 @@ from numpy.typing import ArrayLike
 
 from texsight.errors import OptionError
 from texsight.gaze.eyes import is_valid
-from texsight.gaze.fixations import Fixations, Values, as_columns
+from texsight.gaze.fixations import Fixations, as_columns
 from texsight.gaze.motion import motion_of, some_of
 from texsight.gaze.presets import DEFAULT_PRESET, checked_rule
 from texsight.gaze.windows import windows
+from texsight.imaging.arrays import Doubles
 from texsight.options import check_positive
 
 _MOST_BACKWARDS = 0.05
@@ -82,6 +83,6 @@ def detect_fixations(
     return Fixations(*found)
 
 
-def _valid(times: Values, x: Values, y: Values) -> tuple[Values, Values, Values]:
+def _valid(times: Doubles, x: Doubles, y: Doubles) -> tuple[Doubles, Doubles, Doubles]:
     kept = is_valid(x, y) & np.isfinite(times)
     return (times, x, y) if kept.all() else (times[kept], x[kept], y[kept])

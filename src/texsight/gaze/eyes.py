@@ -7,17 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texsight.errors import OptionError
-from texsight.gaze.fixations import Values
+from texsight.imaging.arrays import Doubles
 
 _FAR_PX = 9999  # For a lost sample trackers write such values, or (0, 0), or (-1, -1).
 
 
-def is_valid(x: Values, y: Values) -> NDArray[np.bool_]:
+def is_valid(x: Doubles, y: Doubles) -> NDArray[np.bool_]:
     """Which samples are not lost."""
     return np.asarray((np.abs(x) < _FAR_PX) & (np.abs(y) < _FAR_PX) & ((x != y) | (x > 0)))
 
 
-def sight_of(path: Path, eyes: Mapping[str, Values], wanted: str) -> Values:
+def sight_of(path: Path, eyes: Mapping[str, Doubles], wanted: str) -> Doubles:
     """(2, N) from (2, N) for "left", "right" or "both", as far as the file has them.
 
     Where one eye is lost, the other is moved by half of their usual distance, so that the loss

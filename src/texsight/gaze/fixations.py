@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from texsight.errors import OptionError
-
-Values = NDArray[np.float64]
+from texsight.imaging.arrays import Doubles
 
 
 class Fixation(NamedTuple):
@@ -30,17 +29,17 @@ class Fixation(NamedTuple):
 class Fixations(Sequence[Fixation]):
     """A sequence of `Fixation`, whose fields it also has as arrays."""
 
-    start_ms: Values
-    end_ms: Values
-    x: Values
-    y: Values
+    start_ms: Doubles
+    end_ms: Doubles
+    x: Doubles
+    y: Doubles
 
     @classmethod
     def joined(cls, parts: Iterable["Fixations"]) -> "Fixations":
         return cls(*np.hstack([np.empty((4, 0)), *(part._columns for part in parts)]))
 
     @property
-    def duration_ms(self) -> Values:
+    def duration_ms(self) -> Doubles:
         return self.end_ms - self.start_ms
 
     def __len__(self) -> int:
@@ -60,11 +59,11 @@ class Fixations(Sequence[Fixation]):
         return Fixations(*taken) if taken[0].ndim else Fixation(*map(float, taken))
 
     @property
-    def _columns(self) -> list[Values]:
+    def _columns(self) -> list[Doubles]:
         return [self.start_ms, self.end_ms, self.x, self.y]
 
 
-def as_columns(**columns: ArrayLike) -> list[Values]:
+def as_columns(**columns: ArrayLike) -> list[Doubles]:
     """A user's lists of numbers, checked. What is masked or None becomes NaN."""
     arrays = []
     for name, given in columns.items():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from texsight.gaze.fixations import Values
+from texsight.imaging.arrays import Doubles
 from texsight.transforms.compiling import compiled
 
 _SAMPLED = 4096
@@ -14,16 +14,16 @@ _NOISE_MOVES = 3.0
 
 
 class Motion(NamedTuple):
-    x: Values
+    x: Doubles
     """Without spikes of one sample."""
-    y: Values
+    y: Doubles
     is_fast: NDArray[np.bool_]
     """For each step from one sample to the next."""
     noise_px: float
     """The median move, which is the tracker's own, since the eye mostly rests."""
 
 
-def motion_of(x: Values, y: Values, period_ms: float, least_px_ms: float) -> Motion:
+def motion_of(x: Doubles, y: Doubles, period_ms: float, least_px_ms: float) -> Motion:
     reach = max(0, round((_SPAN_MS / period_ms - 1) / 2))
     span = 2 * reach + 1
     places = some_of(len(x) - span)
@@ -41,7 +41,7 @@ def some_of(count: int) -> NDArray[np.intp]:
 
 
 @compiled
-def _despiked(values: Values) -> Values:
+def _despiked(values: Doubles) -> Doubles:
     """The median of each three."""
     result = values.copy()
     for index in range(len(values) - 2):
@@ -51,7 +51,7 @@ def _despiked(values: Values) -> Values:
 
 
 @compiled
-def _farther(x: Values, y: Values, reach: int, most_px: float) -> NDArray[np.bool_]:
+def _farther(x: Doubles, y: Doubles, reach: int, most_px: float) -> NDArray[np.bool_]:
     result = np.empty(max(len(x) - 1, 0), np.bool_)
     for step in range(len(result)):
         first, last = max(step - reach, 0), min(step + 1 + reach, len(x) - 1)

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from texsight.errors import ImageError, OptionError
-from texsight.gaze.fixations import Values
 from texsight.gaze.ranks import ranks
 from texsight.gaze.truth import density, pixels_of
-from texsight.imaging.arrays import Floats, Image, check_size
+from texsight.imaging.arrays import Doubles, Floats, Image, check_size
 from texsight.imaging.entry import ImageSource, as_array
 
 ROC_THRESHOLDS = 101
@@ -37,7 +36,7 @@ class Scores:
     fixations: int
     off_image: int
     """How many more were left out."""
-    roc: Values = field(repr=False)
+    roc: Doubles = field(repr=False)
     """(101, 3): the share of fixations, of unfixated pixels and of others' places that reach each
     of 101 even thresholds, from above the map's greatest value down to its least."""
 
@@ -155,7 +154,7 @@ class Scoring:
         self._truth, self._values, self._flat = truth, values, values.ravel()
         self._hits = np.sort(self._flat[truth.fixated])
 
-    def _ranked(self, steps: Values) -> tuple[float, Image, Image]:
+    def _ranked(self, steps: Doubles) -> tuple[float, Image, Image]:
         """Pixels that a hit outranks; levels at `steps` of the range; pixels that reach each."""
         least, greatest, count = self._flat.min(), self._flat.max(), len(self._hits)
         _check_finite(least, greatest)

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from texsight.errors import FileError
 from texsight.gaze.columns import ms_in_unit, roles_of
 from texsight.gaze.eyes import is_valid, sight_of
-from texsight.gaze.fixations import Fixations, Values
+from texsight.gaze.fixations import Fixations
 from texsight.gaze.screens import Placement, Size, ppd_of
 from texsight.gaze.trials import Samples, Trial
+from texsight.imaging.arrays import Doubles
 from texsight.tables.table import Cells, Table, listed, shown
 from texsight.tables.writing import as_given
 
@@ -91,7 +92,7 @@ class _Gaze:
             for rows in self._groups(kept, stimuli, times)
         ]
 
-    def _groups(self, kept: Rows, stimuli: Cells, times: Values) -> Iterator[Rows]:
+    def _groups(self, kept: Rows, stimuli: Cells, times: Doubles) -> Iterator[Rows]:
         """A stimulus that is shown again, or a clock that starts again, makes another trial."""
         frame = pd.DataFrame(
             {role: self._texts(role) for role in ("observer", "recording", "trial")}
@@ -107,7 +108,7 @@ class _Gaze:
             yield from np.split(rows, np.flatnonzero(changes) + 1)
 
     @cached_property
-    def _eyes(self) -> dict[str, Values]:
+    def _eyes(self) -> dict[str, Doubles]:
         eyes = {}
         for name, side in _EYES.items():
             if f"x{side}" in self.roles:
@@ -127,7 +128,7 @@ class _Gaze:
         is_code = self.table.is_numeric(name) and (name in _TOBII_CODES or (values > 1).any())
         return values > _TOBII_WORST_VALIDITY if is_code else values == 0
 
-    def _times(self) -> Values:
+    def _times(self) -> Doubles:
         self._need("time", ", or --fixations if each row is one")
         step, scale = self._step()
         if not self._is_sampled():
@@ -152,12 +153,12 @@ class _Gaze:
         own = self._texts("duration" if "duration" in self.roles else "start")
         return self._is_sampled() and bool(np.mean(own[1:] == own[:-1]) > 0.5)
 
-    def _spans(self) -> tuple[Values, Values]:
+    def _spans(self) -> tuple[Doubles, Doubles]:
         """Starts and ends in ms. With no start, the end is the duration. What is unknown is NaN."""
         first = "start" if "start" in self.roles else "time"
         start, end, duration = map(self._numbers, (first, "end", "duration"))
 
-        def scale(role: str, lengths: Values) -> float:
+        def scale(role: str, lengths: Doubles) -> float:
             named = ms_in_unit(self.roles.get(role, ""))
             return named or _unit_of(_typical(lengths), _LONGEST_FIXATION_MS)
 
@@ -184,7 +185,7 @@ class _Gaze:
                     return ppd_of(x[known].std() / in_mm[known].std(), np.median(distances[known]))
         return None
 
-    def _numbers(self, role: str) -> Values:
+    def _numbers(self, role: str) -> Doubles:
         name = self.roles.get(role)
         return np.full(len(self.table.rows), np.nan) if name is None else self.table.numbers(name)
 
@@ -200,7 +201,7 @@ class _Gaze:
             )
 
 
-def _typical(values: Values) -> float:
+def _typical(values: Doubles) -> float:
     return float(np.median(values[values > 0])) if (values > 0).any() else 0.0
 
 
@@ -209,7 +210,7 @@ def _unit_of(length: float, most_ms: float) -> float:
     return float(1e3 ** (np.ceil(np.log(most_ms / length) / np.log(1e3)) - 1)) if length else 1.0
 
 
-def _in_turn(start: Values, end: Values, x: Values, y: Values) -> Fixations:
+def _in_turn(start: Doubles, end: Doubles, x: Doubles, y: Doubles) -> Fixations:
     """With durations alone, each starts as the one before it ends."""
     durations = np.nan_to_num(np.where(np.isnan(start), end, end - start)).clip(min=0)
     start = np.where(np.isnan(start), np.cumsum(durations) - durations, start)

@@ -8,16 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texsight.errors import OptionError
-from texsight.gaze.fixations import Fixations, Values
+from texsight.gaze.fixations import Fixations
 from texsight.gaze.presets import ROUNDING_MS, checked_rule
 from texsight.gaze.screens import Placement, Size
+from texsight.imaging.arrays import Doubles
 
 
 class Samples(NamedTuple):
-    time_ms: Values
-    x: Values
+    time_ms: Doubles
+    x: Doubles
     """NaN where it is lost."""
-    y: Values
+    y: Doubles
 
 
 class OnImage(NamedTuple):
@@ -96,6 +97,6 @@ class Trial:
         return listed[listed.duration_ms >= least_ms - ROUNDING_MS]
 
 
-def are_inside(x: Values, y: Values, size: tuple[int, ...]) -> NDArray[np.bool_]:
+def are_inside(x: Doubles, y: Doubles, size: tuple[int, ...]) -> NDArray[np.bool_]:
     """The first pixel covers 0 up to 1."""
     return (x >= 0) & (x < size[1]) & (y >= 0) & (y < size[0])

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from texsight.gaze.fixations import Values
 from texsight.gaze.presets import ROUNDING_MS
+from texsight.imaging.arrays import Doubles
 from texsight.transforms.compiling import compiled
 
 Flags = NDArray[np.bool_]
@@ -15,15 +15,15 @@ _END_MS = 20.0  # Of two windows, this much of the ends that face each other is 
 
 
 def windows(
-    times: Values,
-    x: Values,
-    y: Values,
+    times: Doubles,
+    x: Doubles,
+    y: Doubles,
     breaks: Flags,
     dispersion_px: float,
     duration_ms: float,
     gap_ms: float,
     join_px: float,
-) -> Values:
+) -> Doubles:
     """(4, N): each fixation's start, end and centre. No window spans a step that `breaks`.
 
     Unless `join_px` is negative, windows whose ends are that near, within `gap_ms`, are one
@@ -39,9 +39,9 @@ def windows(
 
 @compiled
 def _scan(
-    times: Values,
-    x: Values,
-    y: Values,
+    times: Doubles,
+    x: Doubles,
+    y: Doubles,
     breaks: Flags,
     dispersion: float,
     duration: float,
@@ -63,7 +63,7 @@ def _scan(
 
 @compiled
 def _reach(
-    x: Values, y: Values, breaks: Flags, start: int, stop: int, step: int, dispersion: float
+    x: Doubles, y: Doubles, breaks: Flags, start: int, stop: int, step: int, dispersion: float
 ) -> int:
     """The farthest sample, short of `stop`, up to which all keep together."""
     left = right = x[start]
@@ -78,14 +78,14 @@ def _reach(
 
 @compiled
 def _join(
-    times: Values,
-    x: Values,
-    y: Values,
+    times: Doubles,
+    x: Doubles,
+    y: Doubles,
     spans: NDArray[np.int64],
     dispersion: float,
     gap: float,
     near: float,
-    found: Values,
+    found: Doubles,
 ) -> int:
     count = samples = 0
     left = right = top = bottom = end_x = end_y = 0.0

@@ -11,6 +11,7 @@ Image = NDArray[Any]
 """(H, W) or (H, W, C) at any accepted depth; C is 1 (grey), 2 (with alpha), 3 (RGB) or 4."""
 
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 
 MAX_PIXELS = 2**28
 _FLOAT_RANGE = (-0.5, 1.5)  # Room for the overshoot of a filter or of added noise.

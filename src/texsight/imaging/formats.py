@@ -27,10 +27,6 @@ class Format:
     """The chroma subsamplings that it offers with a quality; the first is the default."""
     max_side: int = 2**31 - 1
 
-    @property
-    def writable(self) -> bool:
-        return bool(self.bits) or self.floats
-
 
 FORMATS = {
     "png": Format("PNG", (".png",), rb"\x89PNG", "web:png", bits=(8, 16), max_side=1_000_000),

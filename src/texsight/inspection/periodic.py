@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from texsight.imaging.appearance import resized
 from texsight.imaging.arrays import Floats
+from texsight.imaging.masks import Mask
 from texsight.inspection.cues import Cue
 from texsight.structure.lattice import Vectors, cell_px
 from texsight.transforms.compiling import compiled
@@ -27,9 +28,6 @@ _NOWHERE, _REAL = (
 _POOL_PX = 2.5  # However fine the pattern, a speck is no flaw.
 _FAINT = 2e-5  # A squared slope that is hardly seen.
 _FEW = 0.7  # Three likes or fewer show less of the range, so a mismatch counts for less.
-
-
-Mask = NDArray[np.bool_]
 
 
 class Mismatch:

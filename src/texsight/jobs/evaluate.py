@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from texsight.batch.outcomes import Failure
 from texsight.batch.running import Batch, Running
 from texsight.errors import FileError
+from texsight.imaging.arrays import Doubles
 from texsight.imaging.outputs import FilePath, check_output, write_whole
 from texsight.jobs.compare import planned
 from texsight.jobs.pairs import pairs_of, score_pairs
@@ -28,7 +29,7 @@ from texsight.options import check_choice, check_whole
 from texsight.quality import METRICS
 from texsight.report.agreement import Agreement, Entry, Opinions, Result, Rows, Scores, result_of
 from texsight.report.pages import check_report
-from texsight.statistics.correlation import MIN_COUNT, Values, usable
+from texsight.statistics.correlation import MIN_COUNT, usable
 from texsight.statistics.logistic import FEWEST_FOR_A_CURVE
 from texsight.tables.reading import read_table
 from texsight.tables.table import Table, shown
@@ -206,7 +207,7 @@ def _gaps(table: Table, columns: Columns, rated: NDArray[np.bool_]) -> Iterator[
             yield f"{_rows(table, missing)}: left out, with no finite value under {shown(name)}"
 
 
-def _unnamed_total(table: Table, opinions: Values) -> Iterator[str]:
+def _unnamed_total(table: Table, opinions: Doubles) -> Iterator[str]:
     rated = usable(opinions)
     others, last = opinions[rated][:-1], opinions[rated][-1]
     if others.min() >= 0 and last > 2 * others.max() and abs(last - others.sum()) < 0.01 * last:

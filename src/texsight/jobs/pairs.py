@@ -13,11 +13,10 @@ from texsight.batch.outcomes import Failure, Partial
 from texsight.batch.pairs import Pair
 from texsight.batch.running import Batch
 from texsight.errors import TexsightError
-from texsight.imaging.arrays import Image
+from texsight.imaging.arrays import Doubles, Image
 from texsight.imaging.entry import as_image
 from texsight.quality.comparison import Comparison, compare
 from texsight.quality.signatures import Signature
-from texsight.statistics.correlation import Values
 from texsight.tables.table import Table
 
 Plan = Mapping[str, Mapping[str, Any]]
@@ -58,7 +57,7 @@ def pairs_of(
 
 def score_pairs(
     pairs: Sequence[Pair | None], plan: Plan, batch: Batch
-) -> tuple[Values, list[Failure]]:
+) -> tuple[Doubles, list[Failure]]:
     """(metrics, rows) of scores, NaN where there is none. A pair listed twice is scored once."""
     distinct = list(dict.fromkeys(filter(None, pairs)))
     failures: list[Failure] = []

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texsight.batch.outcomes import Failure, Record
-from texsight.statistics.correlation import MIN_COUNT, Values, pearson, usable
+from texsight.imaging.arrays import Doubles
+from texsight.statistics.correlation import MIN_COUNT, pearson, usable
 from texsight.statistics.evaluation import Evaluation, evaluate
 from texsight.tables.table import Table
 
@@ -24,7 +25,7 @@ class Scores(NamedTuple):
 
     name: str
     higher_is_better: bool | None
-    values: Values
+    values: Doubles
     """One for each row, and NaN where there is none."""
 
 
@@ -32,7 +33,7 @@ class Opinions(NamedTuple):
     name: str
     higher: str | None
     """Whether a higher one is "better" or "worse", if that is known."""
-    values: Values
+    values: Doubles
     pools: Rows | None = None
     """Rows with the same number here are one item, and are averaged."""
 

@@ -11,7 +11,7 @@ from texsight.batch.outcomes import Record
 from texsight.btf.names import CONDITIONS, FILTERS, SHAPES
 from texsight.btf.responses import FIGURE_6
 from texsight.btf.stimuli import Cell
-from texsight.descriptors.pieces import Doubles
+from texsight.imaging.arrays import Doubles
 from texsight.imaging.reading import read_image
 from texsight.report.pages import embedded, render, svg_url
 from texsight.statistics.plots import plotting, saved

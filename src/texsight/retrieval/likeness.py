@@ -11,10 +11,9 @@ import numpy as np
 
 from texsight.descriptors.gabor import gabor
 from texsight.descriptors.lbp import lbp
-from texsight.descriptors.pieces import Doubles
 from texsight.descriptors.sar import mrsar
 from texsight.imaging.appearance import OPPONENT, appearance, fitted, luma
-from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.arrays import Doubles, Floats, Image
 
 PATTERN_AXES = 64
 AXES = PATTERN_AXES + 5

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from texsight.errors import OptionError
+from texsight.imaging.arrays import Doubles
 from texsight.options import check_positive, check_whole
-from texsight.statistics.correlation import Values, paired, pearsons, ranks, spearman
+from texsight.statistics.correlation import paired, pearsons, ranks, spearman
 
 Interval = tuple[float, float]
 Draws = NDArray[np.intp]
@@ -43,7 +44,7 @@ class Bootstrap:
         check_whole("seed", self.seed, 0)
 
     def interval(
-        self, statistic: Callable[[Draws], Values], count: int, estimate: float
+        self, statistic: Callable[[Draws], Doubles], count: int, estimate: float
     ) -> Interval:
         """Of a statistic whose value on all `count` items is `estimate`."""
         generator, drawn = np.random.default_rng(self.seed), min(count, _MOST_DRAWN)
@@ -55,17 +56,17 @@ class Bootstrap:
         return float(min(low, estimate)), float(max(high, estimate))
 
     def correlation(
-        self, statistic: Callable[[Draws], Values], count: int, estimate: float
+        self, statistic: Callable[[Draws], Doubles], count: int, estimate: float
     ) -> Interval:
         """As `interval`, but −1 to 1 where the items are too few to say anything."""
         enough = count >= _FEWEST_FOR_CORRELATION
         return self.interval(statistic, count, estimate) if enough else (-1.0, 1.0)
 
-    def spearman(self, first: Values, second: Values) -> Interval:
+    def spearman(self, first: Doubles, second: Doubles) -> Interval:
         """Each resample is ranked anew, by counting and not by sorting."""
         one, other = _levels(first), _levels(second)
 
-        def statistic(draws: Draws) -> Values:
+        def statistic(draws: Draws) -> Doubles:
             return pearsons(_reranked(one.take(draws)), _reranked(other.take(draws)))
 
         return self.correlation(statistic, len(first), spearman(first, second))
@@ -98,13 +99,13 @@ def spearman_interval(
     return bootstrap.spearman(first[order], second[order])
 
 
-def _levels(values: Values) -> Draws:
+def _levels(values: Doubles) -> Draws:
     """Whole numbers in the values' order, each below the number of items drawn."""
     scale = min(1.0, _MOST_DRAWN / len(values))
     return ((ranks(values) - 1) * scale).astype(np.intp)
 
 
-def _reranked(levels: Draws) -> Values:
+def _reranked(levels: Draws) -> Doubles:
     """Twice each row's ranks, but for a constant."""
     places = levels + np.arange(0, levels.size, levels.shape[1])[:, None]
     counts = np.bincount(places.ravel(), minlength=levels.size)

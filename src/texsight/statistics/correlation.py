@@ -8,15 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import betainc
 
 from texsight.errors import OptionError
-
-Values = NDArray[np.float64]
+from texsight.imaging.arrays import Doubles
 
 MIN_COUNT = 3
 _EXACT_UP_TO = 8
 _LARGEST = 1e290
 
 
-def paired(scores: ArrayLike, opinions: ArrayLike) -> tuple[Values, Values]:
+def paired(scores: ArrayLike, opinions: ArrayLike) -> tuple[Doubles, Doubles]:
     """Checked copies of the two, as floats."""
     first, second = _values("scores", scores), _values("opinions", opinions)
     if len(first) != len(second):
@@ -28,7 +27,7 @@ def paired(scores: ArrayLike, opinions: ArrayLike) -> tuple[Values, Values]:
     return first, second
 
 
-def _values(name: str, given: ArrayLike) -> Values:
+def _values(name: str, given: ArrayLike) -> Doubles:
     try:
         if np.iscomplexobj(given):
             raise TypeError
@@ -46,42 +45,42 @@ def _values(name: str, given: ArrayLike) -> Values:
     return values
 
 
-def usable(values: Values) -> NDArray[np.bool_]:
+def usable(values: Doubles) -> NDArray[np.bool_]:
     """Which are neither missing, nor infinite or nearly so."""
     return np.abs(values) < _LARGEST
 
 
-def centred(values: Values) -> Values:
+def centred(values: Doubles) -> Doubles:
     """Less their mean, and within about ±1, so that no square over- or underflows."""
     shifted = values - values[0]  # Equal values become exactly 0.
     shifted /= np.abs(shifted).max() or 1
     return np.asarray(shifted - shifted.mean())
 
 
-def pearsons(first: Values, second: Values) -> Values:
+def pearsons(first: Doubles, second: Doubles) -> Doubles:
     """Along the last axis, for values of a moderate size; 0 where either side does not vary."""
     first, second = first - first[..., :1], second - second[..., :1]
     ones = np.ones(first.shape[-1])
 
-    def shared(one: Values, other: Values) -> Values:
+    def shared(one: Doubles, other: Doubles) -> Doubles:
         return np.asarray(len(ones) * np.vecdot(one, other) - (one @ ones) * (other @ ones))
 
     spread = np.sqrt(shared(first, first) * shared(second, second))
     return np.asarray(np.clip(shared(first, second) / np.where(spread > 0, spread, 1), -1, 1))
 
 
-def pearson(first: Values, second: Values) -> float:
+def pearson(first: Doubles, second: Doubles) -> float:
     """The linear correlation, or 0 if either side does not vary."""
     return float(pearsons(centred(first), centred(second)))
 
 
-def ranks(values: Values) -> Values:
+def ranks(values: Doubles) -> Doubles:
     """From 1 upwards. Ties share the mean of their ranks."""
     _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
     return np.asarray(np.cumsum(counts) - (counts - 1) / 2)[level]
 
 
-def spearman(first: Values, second: Values) -> float:
+def spearman(first: Doubles, second: Doubles) -> float:
     """The correlation of the ranks, or 0 if either side does not vary."""
     return float(pearsons(ranks(first), ranks(second)))
 
@@ -91,7 +90,7 @@ def p_value(correlation: float, count: int) -> float:
     return float(betainc(count / 2 - 1, 0.5, 1 - correlation**2))
 
 
-def spearman_p_value(first: Values, second: Values) -> float:
+def spearman_p_value(first: Doubles, second: Doubles) -> float:
     """Two-sided. A few items are tried in every order, since t makes any perfect order certain."""
     observed = spearman(first, second)
     if len(first) > _EXACT_UP_TO:

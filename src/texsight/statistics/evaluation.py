@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from texsight.imaging.arrays import Doubles
 from texsight.imaging.drawing import Picture
 from texsight.imaging.results import Pictured
 from texsight.statistics.bootstrap import CONFIDENCE, RESAMPLES, Bootstrap, Interval
 from texsight.statistics.correlation import (
-    Values,
     centred,
     p_value,
     paired,
@@ -43,9 +43,9 @@ class Evaluation(Pictured):
     """Call it with scores for the opinions that they predict."""
     settings: Bootstrap
     """The intervals' `confidence`, `resamples` and `seed`."""
-    scores: Values = field(repr=False)
-    opinions: Values = field(repr=False)
-    predicted: Values = field(repr=False)
+    scores: Doubles = field(repr=False)
+    opinions: Doubles = field(repr=False)
+    predicted: Doubles = field(repr=False)
     """The curve at each score."""
     version: int = 1
 

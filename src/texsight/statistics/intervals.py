@@ -4,7 +4,7 @@ import math
 
 from scipy.special import bdtrc
 
-from texsight.statistics.correlation import Values
+from texsight.imaging.arrays import Doubles
 
 _Z = 1.959964
 
@@ -12,7 +12,7 @@ Estimate = tuple[float | None, float | None, float | None]
 """The value, and its lower and upper bound."""
 
 
-def mean_interval(values: Values) -> Estimate:
+def mean_interval(values: Doubles) -> Estimate:
     """As ITU-R BT.500 has it: ± 1.96 standard errors. One value has no bounds."""
     if len(values) < 2:
         return float(values[0]) if len(values) else None, None, None

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from scipy.optimize import leastsq
 from scipy.special import expit
 
-from texsight.statistics.correlation import Values, centred
+from texsight.imaging.arrays import Doubles
+from texsight.statistics.correlation import centred
 
 FEWEST_FOR_A_CURVE = 5
 
@@ -31,13 +32,13 @@ class Logistic:
     middle: float
     width: float
 
-    def __call__(self, scores: ArrayLike) -> Values:
+    def __call__(self, scores: ArrayLike) -> Doubles:
         with np.errstate(over="ignore"):
             rise = expit((np.asarray(scores, np.float64) - self.middle) / self.width)
         return np.asarray(self.left + (self.right - self.left) * rise)
 
 
-def fit_logistic(scores: Values, opinions: Values) -> Logistic:
+def fit_logistic(scores: Doubles, opinions: Doubles) -> Logistic:
     """The least-squares curve, rising or falling; a straight one through under five points.
 
     The scores must be in rising order.
@@ -57,11 +58,11 @@ def fit_logistic(scores: Values, opinions: Values) -> Logistic:
     return Logistic(*map(float, (left, left + height, median + unit * middle, unit * width)))
 
 
-def _straight(x: Values) -> tuple[float, float]:
+def _straight(x: Doubles) -> tuple[float, float]:
     return (x[0] + x[-1]) / 2, _STRAIGHT * (x[-1] - x[0])
 
 
-def _best_shape(x: Values, y: Values) -> tuple[float, float]:
+def _best_shape(x: Doubles, y: Doubles) -> tuple[float, float]:
     """The middle and width."""
     few_x, few_y = _thinned(x), _thinned(y)
     found = [_descend(few_x, few_y, start) for start in _starts(few_x, few_y)]
@@ -71,13 +72,13 @@ def _best_shape(x: Values, y: Values) -> tuple[float, float]:
     return min(best, _straight(x), key=lambda shape: _error(x, y, shape))
 
 
-def _thinned(values: Values) -> Values:
+def _thinned(values: Doubles) -> Doubles:
     """The means of runs of nearly equal length."""
     edges = np.linspace(0, len(values), min(len(values), _SEARCH_POINTS) + 1).round().astype(int)
     return np.asarray(np.add.reduceat(values, edges[:-1]) / np.diff(edges))
 
 
-def _starts(x: Values, y: Values) -> list[tuple[float, float]]:
+def _starts(x: Doubles, y: Doubles) -> list[tuple[float, float]]:
     """The best place on the grid in each of several bands of width, from steps to lines."""
     shares = np.linspace(0, 1, _MIDDLES)
     middles = np.concatenate([np.quantile(x, shares), x[0] + (x[-1] - x[0]) * shares[1:-1:4]])
@@ -90,10 +91,10 @@ def _starts(x: Values, y: Values) -> list[tuple[float, float]]:
     return starts
 
 
-def _descend(x: Values, y: Values, start: tuple[float, float]) -> tuple[float, float]:
+def _descend(x: Doubles, y: Doubles, start: tuple[float, float]) -> tuple[float, float]:
     limits = np.log([_NARROWEST, _straight(x)[1]])
 
-    def shape(move: Values) -> tuple[float, float]:
+    def shape(move: Doubles) -> tuple[float, float]:
         width = np.exp(np.clip(np.log(start[1]) + move[1], *limits))
         tail = _TAIL_WIDTHS * width
         return np.clip(start[0] + move[0] * start[1], x[0] - tail, x[-1] + tail), width
@@ -111,12 +112,12 @@ def _descend(x: Values, y: Values, start: tuple[float, float]) -> tuple[float, f
     return shape(move)
 
 
-def _error(x: Values, y: Values, shape: tuple[float, float]) -> float:
+def _error(x: Doubles, y: Doubles, shape: tuple[float, float]) -> float:
     misses = _residuals(x, y, *shape)
     return float(misses @ misses)
 
 
-def _residuals(x: Values, y: Values, middle: Values | float, width: Values | float) -> Values:
+def _residuals(x: Doubles, y: Doubles, middle: Doubles | float, width: Doubles | float) -> Doubles:
     """What the best curve of each middle and width leaves of `y`."""
     rise = expit((x - middle) / width)
     rise -= rise.mean(axis=-1, keepdims=True)

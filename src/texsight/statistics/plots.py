@@ -13,8 +13,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from texsight.imaging.arrays import Doubles
 from texsight.imaging.drawing import Picture
-from texsight.statistics.correlation import Values
 from texsight.statistics.logistic import Logistic
 
 PANEL_INCHES = 4.2, 3.5
@@ -59,7 +59,9 @@ def saved(figure: Figure, format: str) -> bytes:
     return buffer.getvalue()
 
 
-def draw_points(axes: Axes, scores: Values, opinions: Values, *, of: int, kind: int = 0) -> Line2D:
+def draw_points(
+    axes: Axes, scores: Doubles, opinions: Doubles, *, of: int, kind: int = 0
+) -> Line2D:
     """Some of `of` points in all. Each `kind` has a colour and a shape."""
     crowding = min(1.0, (200 / of) ** 0.25)
     (points,) = axes.plot(
@@ -76,14 +78,14 @@ def draw_points(axes: Axes, scores: Values, opinions: Values, *, of: int, kind: 
     return points
 
 
-def draw_curve(axes: Axes, scores: Values, curve: Logistic) -> None:
+def draw_curve(axes: Axes, scores: Doubles, curve: Logistic) -> None:
     """The curve, over the range of the scores."""
     shares = np.linspace(0, 1, 200)
     along = np.union1d(np.quantile(scores, shares), scores.min() + np.ptp(scores) * shares)
     axes.plot(along, curve(along), color="#222", linewidth=1.3)
 
 
-def scatter_picture(scores: Values, opinions: Values, curve: Logistic, caption: str) -> Picture:
+def scatter_picture(scores: Doubles, opinions: Doubles, curve: Logistic, caption: str) -> Picture:
     """One plot, as an RGB array."""
     with plotting():
         figure = Figure(PANEL_INCHES, dpi=110)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from texsight.statistics.correlation import Values, pearson
+from texsight.imaging.arrays import Doubles
+from texsight.statistics.correlation import pearson
 
 Codes = NDArray[np.intp]
 
@@ -43,13 +44,13 @@ class Screened(NamedTuple):
         return self.outlying > MOST_OUTLYING and (self.one_sidedness or 0) < LEAST_ONE_SIDED
 
 
-def screen(scores: Values, items: Codes, observers: Codes) -> list[Screened]:
+def screen(scores: Doubles, items: Codes, observers: Codes) -> list[Screened]:
     """For scores in any order, each with its item and its observer, which are numbered from 0.
 
     An item's limits are its mean ± 2 deviations, or ± √20 if its scores are far from normal.
     """
 
-    def total(values: Values, groups: Codes = items) -> Values:
+    def total(values: Doubles, groups: Codes = items) -> Doubles:
         return np.asarray(np.bincount(groups, values)[groups], np.float64)
 
     ones = np.ones(len(scores))

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import expit
 
-from texsight.statistics.correlation import Values, centred
+from texsight.imaging.arrays import Doubles
+from texsight.statistics.correlation import centred
 from texsight.statistics.logistic import FEWEST_FOR_A_CURVE
 
 _MOST_SHUFFLED = 1000
@@ -19,7 +20,7 @@ _WIDTHS = 0.01, 0.15, 0.6  # Of their interquartile range.
 _VALUES_AT_A_TIME = 2**16
 
 
-def fit_p_value(scores: Values, opinions: Values, shuffles: int, seed: int) -> float:
+def fit_p_value(scores: Doubles, opinions: Doubles, shuffles: int, seed: int) -> float:
     """The scores must be in rising order.
 
     From a long list only some opinions are drawn each time, and their fit is scaled to the whole.
@@ -30,7 +31,7 @@ def fit_p_value(scores: Values, opinions: Values, shuffles: int, seed: int) -> f
     middles, (lower, upper) = np.quantile(x, _MIDDLES), np.quantile(x, [0.25, 0.75])
     widths = np.multiply(_WIDTHS if count >= FEWEST_FOR_A_CURVE else (), max(upper - lower, 1e-12))
 
-    def curves(at: Values) -> Iterator[Values]:
+    def curves(at: Doubles) -> Iterator[Doubles]:
         yield at
         yield from (expit((at - middle) / width) for middle in middles for width in widths)
 
@@ -51,7 +52,7 @@ def fit_p_value(scores: Values, opinions: Values, shuffles: int, seed: int) -> f
     return float((1 + np.sum(by_chance >= observed - 1e-9)) / (1 + varied))
 
 
-def _units(values: Values) -> Values:
+def _units(values: Doubles) -> Doubles:
     """Rows of mean 0 and length 1, or all 0, whose products are correlations."""
     values = values - values[..., :1]
     values -= values.mean(axis=-1, keepdims=True)

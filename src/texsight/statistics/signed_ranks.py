@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from texsight.statistics.correlation import Values
+from texsight.imaging.arrays import Doubles
 
 
-def paired_p_values(scores: Mapping[str, Values], against: str) -> dict[str, float]:
+def paired_p_values(scores: Mapping[str, Doubles], against: str) -> dict[str, float]:
     """For each other method: Wilcoxon's two-sided signed-rank test, with Holm's correction."""
     from scipy.stats import wilcoxon
 

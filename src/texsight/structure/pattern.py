@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texsight.imaging.appearance import appearance, fitted, luma
-from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.arrays import Doubles, Floats, Image
 from texsight.imaging.drawing import YELLOW, Picture, draw_lines, preview
 from texsight.imaging.entry import MIN_SIDE_PX
 from texsight.options import check_choice, check_whole
@@ -17,7 +17,6 @@ from texsight.transforms.differences import mean_absolute_differences
 from texsight.transforms.fourier import autocorrelation
 from texsight.transforms.tiling import middle
 
-Doubles = NDArray[np.float64]
 Form = Literal["autocorrelation", "egldh"]
 
 _ANGLES = np.radians(np.arange(180))

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from texsight.attention.gbvs import gbvs
 from texsight.attention.maps import rendered
-from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.arrays import Doubles, Floats, Image
 from texsight.imaging.drawing import CYAN, Picture, draw_dots, preview
 from texsight.options import check_choice, check_positive, check_whole
 from texsight.structure.results import Regularity
 
-Doubles = NDArray[np.float64]
 Plateaus = Literal["center", "ignore"]
 
 _SAMPLES_PER_CELL = 16  # Of GBVS's grid, so the map is at most 512 px a side.

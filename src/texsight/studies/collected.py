@@ -8,9 +8,9 @@ import pandas as pd
 
 from texsight.batch.inputs import caseless
 from texsight.errors import FileError, OptionError
+from texsight.imaging.arrays import Doubles
 from texsight.imaging.formats import FORMAT_OF_SUFFIX
 from texsight.jobs.ratings import look_alikes
-from texsight.statistics.correlation import Values
 from texsight.studies.designs import CHANCE, REFERENCE
 from texsight.studies.responses import Item, Responses
 from texsight.tables.table import Cells, Table, listed, shown, spelling_of
@@ -189,7 +189,7 @@ def _wide(
     return answers[["observer", "stimulus", "question", "score"]]
 
 
-def _check_one_scale(table: Table, columns: list[str], scores: Values) -> None:
+def _check_one_scale(table: Table, columns: list[str], scores: Doubles) -> None:
     frame = pd.DataFrame(scores)
     usual = max(float(frame.abs().max().median()), 1)
     for index in np.flatnonzero(frame.abs().median() > 5 * usual):

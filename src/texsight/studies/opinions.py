@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from texsight.batch.outcomes import Record
-from texsight.statistics.correlation import Values
+from texsight.imaging.arrays import Doubles
 from texsight.statistics.intervals import mean_interval
 from texsight.statistics.screening import LEAST_ONE_SIDED, MOST_OUTLYING, Screened, screen
 from texsight.studies.designs import DESIGNS, OVERALL, PROPERTIES
@@ -100,7 +100,7 @@ def condition_opinions(responses: Responses, answers: pd.DataFrame) -> list[Reco
     return records
 
 
-def _losses(responses: Responses, answers: pd.DataFrame) -> Values | None:
+def _losses(responses: Responses, answers: pd.DataFrame) -> Doubles | None:
     """How far each score is below what its observer gave the original; NaN if they gave none."""
     items = [responses.items[name] for name in answers.stimulus]
     originals = answers.score.where([each.is_reference and each.source != "" for each in items])
@@ -110,14 +110,14 @@ def _losses(responses: Responses, answers: pd.DataFrame) -> Values | None:
     return np.asarray(originals.groupby(groups).transform("mean") - answers.score)
 
 
-def _means(scores: Values, losses: Values | None, scale: tuple[float, float]) -> Record:
+def _means(scores: Doubles, losses: Doubles | None, scale: tuple[float, float]) -> Record:
     span = scale[1] - scale[0]
     return _named("mos", scores, *scale) | (
         {} if losses is None else _named("dmos", losses, -span, span)
     )
 
 
-def _named(name: str, values: Values, low: float, high: float) -> Record:
+def _named(name: str, values: Doubles, low: float, high: float) -> Record:
     """An interval ends where the scale does."""
     mean, *ends = mean_interval(values[np.isfinite(values)])
     below, above = (end if end is None else float(min(max(end, low), high)) for end in ends)

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from texsight.batch.outcomes import Record
+from texsight.imaging.arrays import Doubles
 from texsight.report.pages import failure_lines, render, short_names, svg_url
-from texsight.statistics.correlation import Values
 from texsight.statistics.plots import draw_curve, draw_points, plotting, saved
 from texsight.studies.designs import TABLES
 from texsight.studies.looking import MEASURES
@@ -98,7 +98,7 @@ def _draw_bars(
     return marks
 
 
-def _with_errors(records: Sequence[Record], name: str) -> tuple[Values, Values]:
+def _with_errors(records: Sequence[Record], name: str) -> tuple[Doubles, Doubles]:
     value, low, high = (
         np.array([e.get(name + end) for e in records], float) for end in ("", "_low", "_high")
     )

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from texsight.descriptors.portilla import measure
-from texsight.descriptors.portilla_groups import ORIENTATIONS, SCALES, PortillaStatistics, Values
+from texsight.descriptors.portilla_groups import ORIENTATIONS, SCALES, PortillaStatistics
 from texsight.errors import OptionError
 from texsight.imaging.appearance import appearance
-from texsight.imaging.arrays import Floats, Image
+from texsight.imaging.arrays import Doubles, Floats, Image
 from texsight.imaging.entry import ImageSource
 from texsight.imaging.masks import as_mask
 from texsight.options import check_choice, check_whole
@@ -119,7 +119,7 @@ def _errors_within_range(found: PortillaStatistics, target: PortillaStatistics) 
     return list(group_errors(replace(found, **changes), target).values())
 
 
-def _norm(values: Values) -> float:
+def _norm(values: Doubles) -> float:
     return float(np.sqrt(np.square(values).sum()))
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from texsight.descriptors.portilla import extremes_of, from_moments
 from texsight.descriptors.portilla_gradient import by_pixels, by_series
-from texsight.descriptors.portilla_groups import PortillaStatistics, Values
+from texsight.descriptors.portilla_groups import PortillaStatistics
 from texsight.descriptors.portilla_moments import Trace, moments
-from texsight.imaging.arrays import Floats
+from texsight.imaging.arrays import Doubles, Floats
 from texsight.synthesis.parametric_loss import Loss
 from texsight.synthesis.parametric_range import Walls
 from texsight.synthesis.parametric_spectrum import shaped, unshaped
@@ -91,7 +91,7 @@ class Fit:
         planes: Floats,
         components: Floats,
         sources: list[Complex] | list[Floats],
-        mean: Values,
+        mean: Doubles,
         trace: Trace | None = None,
     ) -> PortillaStatistics:
         _, width, _, orientations, scales = self._target.auto_correlation_magnitude.shape

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from texsight.descriptors.portilla_gradient import Slopes
-from texsight.descriptors.portilla_groups import PortillaStatistics, Values
+from texsight.descriptors.portilla_groups import PortillaStatistics
+from texsight.imaging.arrays import Doubles
 from texsight.transforms.steerable import Shape
 
-Term = Callable[[Values], tuple[float, Values]]
+Term = Callable[[Doubles], tuple[float, Doubles]]
 """From a group to its loss and slopes."""
 
 # What is faint, as shares of the channel's deviation, of the scale's strongest band, and of a
@@ -124,43 +125,43 @@ def _terms(target: PortillaStatistics, shape: Shape) -> dict[str, Term]:
     return {name: make(getattr(target, name), *more) for name, (make, *more) in recipes.items()}
 
 
-def _presence(deviations: Values, faint: Values) -> Values:
+def _presence(deviations: Doubles, faint: Doubles) -> Doubles:
     return deviations**2 / (deviations**2 + faint**2)
 
 
-def _marginal_weights(kurtosis: Values) -> Values:
+def _marginal_weights(kurtosis: Doubles) -> Doubles:
     """For skewness and kurtosis. Both change more easily under heavy tails."""
     heaviness = np.maximum(kurtosis / 3, 0.7)
     return np.array([1 / (6 * heaviness**2), 1 / (24 * heaviness**3)])
 
 
-def _whiteners(correlations: Values, present: Values) -> Values:
+def _whiteners(correlations: Doubles, present: Doubles) -> Doubles:
     """Damped inverses of (N, N, S) matrices, as (S, N, N), without the rows that are absent."""
     strengths, axes = np.linalg.eigh(np.moveaxis(correlations, -1, 0))
     axes *= np.sqrt(present.T)[..., None] / np.sqrt(np.maximum(strengths, 0) + 0.1)[:, None]
     return np.einsum("sik,sjk->sij", axes, axes)  # type: ignore[no-any-return]
 
 
-def _plain(target: Values, weights: Values) -> Term:
-    def term(values: Values) -> tuple[float, Values]:
+def _plain(target: Doubles, weights: Doubles) -> Term:
+    def term(values: Doubles) -> tuple[float, Doubles]:
         slopes = 2 * weights * (values - target)
         return _half_product(slopes, values - target), slopes
 
     return term
 
 
-def _ratio(target: Values, faint: Values, weights: Values | float) -> Term:
-    def term(values: Values) -> tuple[float, Values]:
+def _ratio(target: Doubles, faint: Doubles, weights: Doubles | float) -> Term:
+    def term(values: Doubles) -> tuple[float, Doubles]:
         logs = np.log((values + faint) / (target + faint))
         return _half_product(2 * weights * logs, logs), 2 * weights * logs / (values + faint)
 
     return term
 
 
-def _matrices(target: Values, left: Values, right: Values) -> Term:
+def _matrices(target: Doubles, left: Doubles, right: Doubles) -> Term:
     """For one matrix, or several along the last axis, weighted on both sides."""
 
-    def term(values: Values) -> tuple[float, Values]:
+    def term(values: Doubles) -> tuple[float, Doubles]:
         difference = np.atleast_3d(values - target)
         slopes = (2 * left @ difference.transpose(2, 0, 1) @ right).transpose(1, 2, 0)
         return _half_product(slopes, difference), slopes.reshape(values.shape)
@@ -168,12 +169,12 @@ def _matrices(target: Values, left: Values, right: Values) -> Term:
     return term
 
 
-def _lagged(target: Values, weights: Values) -> Term:
+def _lagged(target: Doubles, weights: Doubles) -> Term:
     """For autocorrelations (C, W, W, ...), weighted by the inverse of Bartlett's covariance."""
     channels, width = target.shape[:2]
     lags, half = np.arange(width) - width // 2, width**2 // 2
 
-    def rows(values: Values) -> Values:
+    def rows(values: Doubles) -> Doubles:
         return values.reshape(channels, width**2, -1).transpose(0, 2, 1)
 
     angles = np.outer(lags, np.arange(2 * width) * np.pi / width)
@@ -187,7 +188,7 @@ def _lagged(target: Values, weights: Values) -> Term:
     metrics = np.linalg.inv(covariances + 0.016 * np.eye(half)).astype(np.float32).astype(float)
     metrics *= weights.reshape(channels, -1, 1, 1)
 
-    def term(values: Values) -> tuple[float, Values]:
+    def term(values: Doubles) -> tuple[float, Doubles]:
         difference = rows(values - target)[..., :half]
         slopes = np.zeros(values.shape)
         rows(slopes)[..., :half] = 2 * np.einsum("cnij,cnj->cni", metrics, difference)
@@ -196,5 +197,5 @@ def _lagged(target: Values, weights: Values) -> Term:
     return term
 
 
-def _half_product(slopes: Values, differences: Values) -> float:
+def _half_product(slopes: Doubles, differences: Doubles) -> float:
     return float((slopes * differences).sum()) / 2

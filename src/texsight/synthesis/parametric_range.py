@@ -3,8 +3,8 @@
 import numpy as np
 
 from texsight.descriptors.portilla_gamut import directions
-from texsight.descriptors.portilla_groups import PortillaStatistics, Values
-from texsight.imaging.arrays import Floats
+from texsight.descriptors.portilla_groups import PortillaStatistics
+from texsight.imaging.arrays import Doubles, Floats
 from texsight.transforms.compiling import compiled
 from texsight.transforms.rows import CHUNK
 
@@ -15,7 +15,7 @@ _GAMUT_SHARE = 0.5  # The gamut's faces are softer, as a colour passes several a
 class Walls:
     """Half-spaces of the target's components. Grey has one component: the level less the mean."""
 
-    def __init__(self, target: PortillaStatistics, to_colours: Values) -> None:
+    def __init__(self, target: PortillaStatistics, to_colours: Doubles) -> None:
         means, variances = target.pixel_statistics[:, :2].T
         low, high = target.pixel_statistics[:, 4:].T - means
         normals, offsets = np.vstack([to_colours, -to_colours]), np.append(high, -low)

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from texsight.descriptors.portilla_groups import PortillaStatistics, Values
-from texsight.imaging.arrays import Floats
+from texsight.descriptors.portilla_groups import PortillaStatistics
+from texsight.imaging.arrays import Doubles, Floats
 from texsight.transforms.compiling import compiled
 from texsight.transforms.fourier import Complex
 from texsight.transforms.rows import mixed
@@ -65,7 +65,7 @@ def _amplitudes(target: PortillaStatistics, shape: Shape) -> Floats:
     places = [_place(group.shape[1:]) if group.shape[1:] != shape else (...,) for group in groups]
     firsts = np.cumsum([len(group) for group in groups])[:-1]
 
-    def spread(values: Values) -> Floats:
+    def spread(values: Doubles) -> Floats:
         """The sum of the filters so weighted, with their mirror images."""
         total = np.zeros(shape, np.float32)
         for place, group, weights in zip(places, groups, np.split(values, firsts), strict=True):

@@ -18,7 +18,7 @@ _BANDS = 16  # Of equal width, and as many of equal population.
 def mean_absolute_differences(plane: Floats, max_lag: tuple[int, int]) -> Floats:
     """The mean of |a − b| over the pairs of pixels at each lag, over its mean for all pairs.
 
-    The result is laid out as `autocorrelation`'s. Values are first grouped into at most 32 bands,
+    The result is laid out as `autocorrelation`'s. Doubles are first grouped into at most 32 bands,
     each at its mean, which is exact for a few well-separated values. The plane must not be flat.
     """
     ordered = np.sort(plane, axis=None)

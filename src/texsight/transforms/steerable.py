@@ -3,7 +3,7 @@
 Scale s holds the frequencies from 1/8 to 1/2 cycle per 2**s pixels, on a grid whose sides are the
 plane's over 2**s, rounded up. Every grid spans the whole plane from its first pixel, and the plane
 is taken to wrap around. Orientation k of K answers to waves that travel at k·180°/K, clockwise
-from the x axis: orientation 0 to vertical stripes. Values are in the plane's units at every scale.
+from the x axis: orientation 0 to vertical stripes. Doubles are in the plane's units at every scale.
 """
 
 import math

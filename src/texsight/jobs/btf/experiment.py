@@ -15,8 +15,8 @@ from texsight.btf.files import read
 from texsight.btf.names import CONDITIONS, CUBE_PX, FILTERS, QUADRANT_RANGE_PX
 from texsight.btf.responses import VARIANTS, Reading, reading_of, responses_of
 from texsight.btf.stimuli import Cell, Trial, cubes_of, stimulus_of, trials_of
-from texsight.descriptors.pieces import Doubles
 from texsight.errors import FileError, OptionError
+from texsight.imaging.arrays import Doubles
 from texsight.imaging.outputs import FilePath, check_outputs, draft_folder, make_folder, write_whole
 from texsight.imaging.writing import write_image
 from texsight.jobs.btf.accuracy import accuracy_of, file_name

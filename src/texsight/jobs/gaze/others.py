@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from texsight.gaze.fixations import Fixations, Values
+from texsight.gaze.fixations import Fixations
+from texsight.imaging.arrays import Doubles
 
 _MOST = 2**17  # A sample of this many moves an AUC by less than 0.001, as a rule.
 
@@ -14,11 +15,11 @@ _MOST = 2**17  # A sample of this many moves an AUC by less than 0.001, as a rul
 class Others(NamedTuple):
     """Every image is scored against them, so a large set is sampled."""
 
-    x: Values
-    y: Values
+    x: Doubles
+    y: Doubles
     counts: NDArray[np.intp]
     """How many belong to each image, in turn."""
-    sizes: Values
+    sizes: Doubles
 
     @classmethod
     def of(cls, fixations: Sequence[Fixations], sizes: Sequence[tuple[int, int]]) -> "Others":
@@ -27,7 +28,7 @@ class Others(NamedTuple):
         ends = kept.searchsorted(np.cumsum(list(map(len, fixations))))
         return cls(every.x[kept], every.y[kept], np.diff(ends, prepend=0), np.array(sizes, float))
 
-    def on(self, number: int, size: tuple[int, int]) -> tuple[Values, Values]:
+    def on(self, number: int, size: tuple[int, int]) -> tuple[Doubles, Doubles]:
         """The x and the y of all but one image's, scaled to its size."""
         start = self.counts[:number].sum()
         own = slice(start, start + self.counts[number])

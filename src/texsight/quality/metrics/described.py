@@ -12,10 +12,9 @@ import numpy as np
 from texsight.batch.inputs import find_images
 from texsight.descriptors import DESCRIPTORS
 from texsight.descriptors.distances import PUBLISHED
-from texsight.descriptors.pieces import Doubles
 from texsight.descriptors.vectors import chosen_distance, describe, vector_distance
 from texsight.errors import FileError, OptionError
-from texsight.imaging.arrays import Image
+from texsight.imaging.arrays import Doubles, Image
 from texsight.imaging.entry import ImageSource
 from texsight.imaging.places import located
 from texsight.quality.metric import Finding, Metric

@@ -4,9 +4,8 @@ import cv2
 import numpy as np
 
 from texsight.descriptors.portilla import portilla_statistics
-from texsight.descriptors.portilla_groups import Values
 from texsight.imaging.appearance import luma
-from texsight.imaging.arrays import Image
+from texsight.imaging.arrays import Doubles, Image
 from texsight.quality.metric import Finding, Metric
 from texsight.transforms.tiling import appearance_tiles
 
@@ -52,7 +51,7 @@ def parametric(reference: Image, test: Image) -> Finding:
     )
 
 
-def _histogram(image: Image) -> Values:
+def _histogram(image: Image) -> Doubles:
     counts = np.zeros(_BINS)
     for *_, pixels in appearance_tiles(image, _TILE_PX, 0):
         counts += cv2.calcHist([luma(pixels)], [0], None, [_BINS], _RANGE).ravel()

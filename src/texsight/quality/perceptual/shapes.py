@@ -4,15 +4,12 @@ import math
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from texsight.imaging.arrays import Floats
+from texsight.imaging.arrays import Doubles, Floats
 from texsight.quality.perceptual.kernels import FAINTEST, shape_moments
 from texsight.transforms.filters import blur, laplacian
 from texsight.transforms.fourier import self_match
 from texsight.transforms.tiling import middle
-
-Doubles = NDArray[np.float64]
 
 SPREADS = {
     "contrast": 0.06,

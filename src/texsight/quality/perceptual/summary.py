@@ -9,11 +9,12 @@ import numpy as np
 
 from texsight.errors import OptionError
 from texsight.imaging.appearance import OPPONENT, fitted, resized
+from texsight.imaging.arrays import Doubles
 from texsight.imaging.entry import MIN_SIDE_PX
 from texsight.quality.metric import Numbers
 from texsight.quality.perceptual.layers import ALPHA_CONTRAST, CHANNELS, LEVELS, SLOTS, Layers
 from texsight.quality.perceptual.seams import Cuts
-from texsight.quality.perceptual.shapes import SPREADS, Doubles, far_matches, shapes_of
+from texsight.quality.perceptual.shapes import SPREADS, far_matches, shapes_of
 
 _PAIRS = np.triu_indices(3)
 _SECTIONS = np.cumsum([5, len(CHANNELS), len(_PAIRS[0]), len(SLOTS) * len(SPREADS)])
