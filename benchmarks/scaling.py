@@ -10,7 +10,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 from tables import machine, publish
 
 import texsight as ts
@@ -60,11 +59,6 @@ def cores(data: Path, scratch: Path) -> None:
 
 def sizes(scratch: Path) -> None:
     rows = []
-    for side in (128, 1024, 4096):
-        colour = ts.samples.material("pebbles", size=(side, side)).image
-        grain = np.tile(ts.samples.photograph("gravel"), (8, 8))[:side, :side, None]
-        ts.write_image(source := scratch / f"{side}.tif", colour // 2 + grain // 2)
-        rows.append([f"One image of {side} px", *command(source, "-o", scratch / "out")])
     ts.write_image(tiny := scratch / "tiny.png", ts.samples.photograph("gravel")[:16, :16])
     for number in range(MANY):
         (folder := scratch / "many" / str(number // 1000)).mkdir(parents=True, exist_ok=True)
