@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from texsight.imaging.arrays import Floats, Image, has_alpha
+from texsight.imaging.code_points import spelled_out
 from texsight.imaging.decoders.stored import COLOUR_CHANNELS, Model, Stored, from_palette, log
 from texsight.imaging.linear import develop
 from texsight.imaging.profiles import changes_colours, convert, named_profile
@@ -16,6 +17,7 @@ _OVERSHOOT = 0.5
 
 def interpret(stored: Stored, *, data: bool) -> Image:
     """(H, W, C) grey or RGB pixels, with alpha if the file has it. May reuse `stored.pixels`."""
+    stored = stored if data else spelled_out(stored)
     pixels = np.atleast_3d(stored.pixels)
     model = stored.model or ("grey" if pixels.shape[2] < 3 else "rgb")
     as_stored = data and model in ("grey", "rgb")

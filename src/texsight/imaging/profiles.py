@@ -8,7 +8,7 @@ import numpy as np
 
 from texsight.imaging.arrays import Image
 
-_REC_709 = (0.64, 0.33, 0.30, 0.60, 0.15, 0.06, 0.3127, 0.3290)
+REC_709 = (0.64, 0.33, 0.30, 0.60, 0.15, 0.06, 0.3127, 0.3290)
 _SPACES = {"grey": "gray", "rgb": "rgb", "cmyk": "cmyk", "lab": "lab"}
 _SIGNATURES = {"grey": b"GRAY", "rgb": b"RGB ", "cmyk": b"CMYK"}
 # The many published sRGB profiles differ from each other by less than one 8-bit level.
@@ -22,7 +22,7 @@ def named_profile(name: str) -> bytes:
 
 
 @lru_cache(maxsize=16)
-def linear_profile(chromaticities: Sequence[float] = _REC_709) -> bytes:
+def linear_profile(chromaticities: Sequence[float] = REC_709) -> bytes:
     """The profile of linear RGB, from a tuple of x and y for red, green, blue and white."""
     return imagecodecs.cms_profile(
         "rgb", primaries=chromaticities[:6], whitepoint=chromaticities[6:], gamma=1.0

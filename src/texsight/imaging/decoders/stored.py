@@ -31,6 +31,8 @@ class Stored:
     alpha: bool = True
     """Whether the next channel, if there is one, is alpha."""
     profile: bytes | None = None
+    code_points: tuple[int, int] | None = None
+    """The primaries and the transfer function of ITU-T H.273, which then count for the profile."""
     orientation: int = 1
     """As in Exif and TIFF."""
     linear: bool = False

@@ -38,10 +38,11 @@ def png(file: BinaryIO) -> Stored:
         size, kind = struct.unpack_from(">I4s", content, at)
         chunks[kind] = slice(at + 8, at + 8 + size)
         at += size + 12
-    profile, exif = (content[chunks.get(kind, slice(0))] for kind in (b"iCCP", b"eXIf"))
+    profile, codes, exif = (content[chunks.get(k, slice(0))] for k in (b"iCCP", b"cICP", b"eXIf"))
     return Stored(
         imagecodecs.png_decode(content),
         profile=_inflated_profile(profile),
+        code_points=(codes[0], codes[1]) if len(codes) == 4 else None,
         orientation=exif_orientation(exif),
     )
 
@@ -83,7 +84,13 @@ def avif(file: BinaryIO) -> Stored:
     if pixels.dtype == np.uint16:
         twelve_bits = content[content.index(b"av1C\x81") + 6] & 0x20
         pixels = to_full_range(pixels, 12 if twelve_bits else 10)
-    return Stored(pixels, profile=profile, orientation=exif_orientation(exif))
+    codes = None if profile else re.search(rb"\0\0\0\x13colrnclx(.{4})", content, re.S)
+    return Stored(
+        pixels,
+        profile=profile,
+        code_points=struct.unpack(">HH", codes[1]) if codes else None,
+        orientation=exif_orientation(exif),
+    )
 
 
 def gif(file: BinaryIO) -> Stored:
