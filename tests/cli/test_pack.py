@@ -49,6 +49,10 @@ def test_a_colour_map_stays_in_line_with_its_other_maps_and_each_file_says_why(t
     assert [each["reason"] for each in records] == [why for _, why in files.values()]
     assert not any(each["synthesized"] for each in records)
 
+    Path("lib/a/height.png").rename("lib/a/bumps.png")
+    records = json.loads(texsight("pack", "lib/a", "-o", "a", "--role", "data=bump*", "--json")[1])
+    assert [each["reason"] for each in records] == ["data map", "has other maps"]
+
 
 def test_folders_are_mirrored_and_a_bad_file_stops_nothing(texsight):
     Path("art/sub").mkdir(parents=True)

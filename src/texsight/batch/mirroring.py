@@ -50,7 +50,8 @@ class Mirror:
         for top in filter(Path.is_dir, self._named):
             if output is not None and top.resolve() != Path(output).resolve():
                 files = outside(files, top, Path(output))
-        stems = stems_of((places[file] for file in files), {})
+        self.places = {file: places[file] for file in files}
+        stems = stems_of(self.places.values(), {})
         self.stems = {file: stems[places[file]] for file in files}
 
     def tasks(

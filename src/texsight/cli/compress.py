@@ -13,15 +13,17 @@ from texsight.cli.options import (
     MethodOptions,
     Paths,
     Report,
+    Roles,
     Scheduler,
     Target,
     Workers,
     names_in,
     parsed_options,
+    patterns_of,
     target_of,
 )
 from texsight.cli.terminal import finish, say, say_written
-from texsight.coding import CODECS, DEFAULT_METRIC, ROLES
+from texsight.coding import CODECS, DEFAULT_METRIC
 from texsight.imaging.displays import EVERYDAY_DISPLAY
 from texsight.quality import METRICS
 
@@ -60,15 +62,7 @@ def compress(
     ] = DEFAULT_METRIC,
     options: MethodOptions = None,
     display: Display = EVERYDAY_DISPLAY,
-    roles: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--role",
-            metavar="ROLE[=PATTERN]",
-            help=f"One of {', '.join(ROLES)}, for all files or for those like '*_bumps.png'. "
-            "By default their names tell. May be repeated.",
-        ),
-    ] = None,
+    roles: Roles = None,
     alpha: Annotated[
         str,
         typer.Option(metavar="data|opacity", help="With opacity, colour under alpha 0 may go."),
@@ -107,7 +101,7 @@ def compress(
             metric=metric,
             options=parsed_options(options),
             display=display,
-            role=_by_pattern(roles or []),
+            role=patterns_of(roles),
             alpha=alpha,
             bits=bits,
             search=not no_search,
@@ -123,12 +117,6 @@ def compress(
     _say_totals(survey.records)
     say_written(report, had_results=bool(survey.records))
     finish(survey.failures)
-
-
-def _by_pattern(roles: list[str]) -> dict[str, str]:
-    """A role for all files comes after every pattern."""
-    parts = sorted((text.partition("=") for text in roles), key=lambda each: not each[2])
-    return {pattern or "*": role.strip() for role, _, pattern in parts}
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:

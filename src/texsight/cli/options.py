@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from texsight.coding import DEFAULT_TARGET, TARGETS
+from texsight.coding import DEFAULT_TARGET, ROLES, TARGETS
 from texsight.imaging.displays import DISPLAYS
 from texsight.quality import METRICS
 
@@ -27,6 +27,15 @@ Target = Annotated[
 Display = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(DISPLAYS)}.")]
 Bits = Annotated[
     int | None, typer.Option(metavar="8|16", help="Round deeper values to this depth.")
+]
+Roles = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--role",
+        metavar="ROLE[=PATTERN]",
+        help=f"One of {', '.join(ROLES)}, for all files or for those like '*_bumps.png'. "
+        "By default their names tell. May be repeated.",
+    ),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace existing outputs.")]
 MethodOptions = Annotated[
@@ -139,3 +148,9 @@ def target_of(text: str) -> str | float:
     """A score, or else a name."""
     value = value_of(text)
     return value if isinstance(value, int | float) else text
+
+
+def patterns_of(roles: list[str] | None) -> dict[str, str]:
+    """A role for all files comes after every pattern."""
+    parts = sorted((text.partition("=") for text in roles or []), key=lambda each: not each[2])
+    return {pattern or "*": role.strip() for role, _, pattern in parts}

@@ -8,9 +8,20 @@ import typer
 
 import texsight as ts
 from texsight.cli.listing import AsCsv, AsJson, run_and_list, style_of
-from texsight.cli.options import Bits, Display, Force, Paths, Scheduler, Target, Workers, target_of
+from texsight.cli.options import (
+    Bits,
+    Display,
+    Force,
+    Paths,
+    Roles,
+    Scheduler,
+    Target,
+    Workers,
+    patterns_of,
+    target_of,
+)
 from texsight.cli.terminal import finish
-from texsight.coding import DEFAULT_TARGET, ROLES
+from texsight.coding import DEFAULT_TARGET
 from texsight.imaging.displays import EVERYDAY_DISPLAY
 
 
@@ -24,10 +35,7 @@ def pack(
     ] = None,
     target: Target = None,
     display: Display = EVERYDAY_DISPLAY,
-    role: Annotated[
-        str,
-        typer.Option(metavar="NAME", help=f"One of {', '.join(ROLES)}; by default the name tells."),
-    ] = "auto",
+    roles: Roles = None,
     bits: Bits = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
@@ -52,7 +60,7 @@ def pack(
             paths,
             output,
             keep=keep,
-            role=role,
+            role=patterns_of(roles),
             target=target_of(target or DEFAULT_TARGET),
             display=display,
             bits=bits,

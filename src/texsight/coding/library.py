@@ -6,7 +6,6 @@ import json
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import asdict, dataclass
-from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,10 +19,9 @@ from texsight.coding.destinations import Destination, Origin
 from texsight.coding.judging import Judges
 from texsight.coding.manifest import sha256_of
 from texsight.coding.results import VERSION, Compressed
-from texsight.coding.roles import role_of
 from texsight.coding.settings import Settings
 from texsight.coding.subject import subject_of
-from texsight.errors import FileError, OptionError
+from texsight.errors import FileError
 from texsight.imaging.formats import FORMATS
 from texsight.imaging.places import located
 
@@ -36,18 +34,12 @@ class Library:
 
     destination: Destination
     settings: Settings
-    roles: Mapping[str, str]
-    """By a pattern of places or names. The first that fits counts."""
+    roles: Mapping[Path, str]
     batch: Batch
 
     def compress(self, budget: int | None) -> Survey:
         """Each to the target, or all within a budget of bytes."""
         files, failures = list(self.destination.places), self.destination.failures
-        for pattern in self.roles:
-            if files and not any(self._matches(file, pattern) for file in files):
-                raise OptionError(
-                    f"no file's name or place is like {pattern!r}; leave out its role"
-                )
         if not files:
             return Survey(self.batch.gather(self._to_target([]), 0, failures), failures)
         self.destination.prepare()
@@ -60,7 +52,7 @@ class Library:
     def _to_target(self, files: list[Path]) -> Outcomes[Record]:
         stamp, todo = self._stamp(), []
         for index, file in enumerate(files):
-            role = self._role(file)
+            role = self.roles[file]
             if early := self._finished(file, _digest(stamp, role)) or self._refusal(file):
                 yield index, early
             else:
@@ -81,7 +73,7 @@ class Library:
 
     def _within(self, files: list[Path], budget: int) -> Outcomes[Record]:
         """Every file's share depends on all the others, so one change has the whole set redone."""
-        roles, hashes = {f: self._role(f) for f in files}, {f: sha256_of(f) or "" for f in files}
+        roles, hashes = self.roles, {f: sha256_of(f) or "" for f in files}
         everything = [(self.destination.places[file], roles[file], hashes[file]) for file in files]
         stamp = _digest(self._stamp(), budget, sorted(everything))
         outcomes: dict[Path, Record | Failure] = {}
@@ -98,14 +90,6 @@ class Library:
                     outcomes[file] = self._stored(file, Origin(hashes[file], stamp), made)
         outcomes |= control.failures
         yield from enumerate(outcomes[file] for file in files)
-
-    def _role(self, file: Path) -> str:
-        role = next((self.roles[each] for each in self.roles if self._matches(file, each)), "auto")
-        return role_of(file) if role == "auto" else role
-
-    def _matches(self, file: Path, pattern: str) -> bool:
-        names = self.destination.places[file], file.name
-        return any(fnmatchcase(name.lower(), pattern.lower()) for name in names)
 
     def _stamp(self) -> str:
         return _digest(VERSION, asdict(self.settings))

@@ -2,9 +2,12 @@
 
 import os
 import re
-from pathlib import PurePath
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePath
 
 from texsight.coding import ROLES
+from texsight.errors import OptionError
 from texsight.imaging.places import located
 from texsight.options import check_choice
 
@@ -51,3 +54,25 @@ def checked_role(role: str) -> str:
     role = "colour" if role == "color" else role
     check_choice("role", role, ("auto", *ROLES))
     return role
+
+
+def checked_patterns(role: str | Mapping[str, str]) -> dict[str, str]:
+    """Roles by pattern of places or names, from those or from one role for all."""
+    patterns = role if isinstance(role, Mapping) else {"*": role}
+    return {pattern: checked_role(name) for pattern, name in patterns.items()}
+
+
+def roles_of(places: Mapping[Path, str], patterns: Mapping[str, str]) -> dict[Path, str]:
+    """For each file, by the first pattern that fits it. One that fits no file is refused."""
+
+    def fits(file: Path, pattern: str) -> bool:
+        return any(fnmatchcase(name.lower(), pattern.lower()) for name in (places[file], file.name))
+
+    def role(file: Path) -> str:
+        found = next((patterns[each] for each in patterns if fits(file, each)), "auto")
+        return role_of(file) if found == "auto" else found
+
+    for pattern in patterns:
+        if places and not any(fits(file, pattern) for file in places):
+            raise OptionError(f"no file's name or place is like {pattern!r}; leave out its role")
+    return {file: role(file) for file in places}

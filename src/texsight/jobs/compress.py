@@ -13,7 +13,7 @@ from texsight.coding import CODECS, DEFAULT_METRIC, DEFAULT_TARGET
 from texsight.coding.budget import bytes_in
 from texsight.coding.destinations import Destination, Folder, OneFile
 from texsight.coding.library import Library
-from texsight.coding.roles import checked_role
+from texsight.coding.roles import checked_patterns, roles_of
 from texsight.coding.settings import checked_settings
 from texsight.errors import OptionError
 from texsight.imaging.displays import EVERYDAY_DISPLAY, Display
@@ -71,8 +71,7 @@ def compress_files(
         bits=bits,
         search=search,
     )
-    patterns = role if isinstance(role, Mapping) else {"*": role}
-    roles = {pattern: checked_role(name) for pattern, name in patterns.items()}
+    patterns = checked_patterns(role)
     batch, place, named = Batch(**running), Path(output), as_paths(paths)
     destination: Destination
     allowed = CODECS if format == "auto" else settings.formats
@@ -86,6 +85,7 @@ def compress_files(
         replaces = force or destination.made_report(Path(report))
         check_savings_report(Path(report), place, force=replaces, inputs=destination.places)
 
+    roles = roles_of(destination.places, patterns)
     survey = Library(destination, settings, roles, batch).compress(size)
     if report is not None and survey.records:
         page = savings_page(survey, settings, size, named=named, workers=batch.workers)

@@ -1,5 +1,6 @@
 """Packing and unpacking many files."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
@@ -9,7 +10,7 @@ from texsight.batch.mirroring import Mirror, Task
 from texsight.batch.outcomes import Record, Survey
 from texsight.batch.running import Batch, Running
 from texsight.coding import DEFAULT_TARGET
-from texsight.coding.roles import checked_role
+from texsight.coding.roles import checked_patterns, roles_of
 from texsight.coding.settings import checked_settings
 from texsight.coding.txs.companions import companions
 from texsight.coding.txs.unpacking import open_packed, synthesized_share
@@ -30,24 +31,25 @@ def pack_files(
     keep: FilePath | None = None,
     target: str | float = DEFAULT_TARGET,
     display: str | Display = EVERYDAY_DISPLAY,
-    role: str = "auto",
+    role: str | Mapping[str, str] = "auto",
     bits: int | None = None,
     force: bool = False,
     **running: Unpack[Running],
 ) -> Survey:
     """`pack` files and folders into `output`, a folder or one .txs file, giving a record each.
 
-    A colour map is not synthesized if its normal or data maps are among the files.
+    `role` is as for `compress_files`. A colour map is not synthesized if its normal or data maps
+    are among the files.
     """
     settings = checked_settings("auto", target=target, display=display, bits=bits)
-    checked_role(role)
+    patterns = checked_patterns(role)
     if keep:
         as_image(keep, min_side=1)
     batch, mirror = Batch(**running), Mirror(paths, output)
     tasks = mirror.tasks([SUFFIX], one_file=[SUFFIX], force=force, reads=as_paths(keep or ()))
-    maps = companions(mirror.stems) if role == "auto" else {}
-    items = [(file, output, maps.get(file, [])) for file, (output,) in tasks]
-    job = partial(_pack, settings=settings, role=role, keep=keep)
+    maps = companions(roles := roles_of(mirror.places, patterns))
+    items = [(file, output, roles[file], maps.get(file, [])) for file, (output,) in tasks]
+    job = partial(_pack, settings=settings, keep=keep)
     return batch.survey(job, items, mirror.failures, slow=True)
 
 
@@ -76,11 +78,11 @@ def unpack_files(
     return batch.survey(_unpack, tasks, mirrors[0].failures)
 
 
-def _pack(task: tuple[Path, Path, list[Path]], **options: Any) -> list[Record]:
+def _pack(task: tuple[Path, Path, str, list[Path]], **options: Any) -> list[Record]:
     from texsight.coding.txs.packing import packing_of  # Unpacking loads none of the encoder.
 
-    file, output, maps = task
-    found = packing_of(file, maps=maps, **options)
+    file, output, role, maps = task
+    found = packing_of(file, role=role, maps=maps, **options)
     score, verdict = found.judgement
     make_folder(output.parent)
     write_whole(output, found.data)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from texsight.coding.roles import role_of
 from texsight.coding.txs.companions import companions
 
 
@@ -18,5 +19,5 @@ from texsight.coding.txs.companions import companions
     ],
 )
 def test_maps_go_with_the_colour_map_of_their_name(names, bound):
-    found = companions(Path(f"{name}.png") for name in names.split())
+    found = companions({Path(f"{name}.png"): role_of(Path(name)) for name in names.split()})
     assert list(found) == [Path(f"{name}.png") for name in bound.split()]

@@ -2,15 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 
 from texsight.coding.roles import role_of
 
 
-def companions(files: Iterable[Path]) -> dict[Path, list[Path]]:
+def companions(roles: Mapping[Path, str]) -> dict[Path, list[Path]]:
     """For each colour map, as the names tell."""
-    roles = {file: role_of(file) for file in files}
     folders: dict[Path, dict[Path, set[str]]] = defaultdict(dict)
     namesakes = defaultdict(list)  # As in albedo/wall.png and normal/wall.png.
     for file in (file for file in roles if roles[file] == "colour"):
