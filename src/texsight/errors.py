@@ -1,5 +1,8 @@
 """The one family of errors. Each message is one line: the value, the limit and the remedy."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class TexsightError(Exception):
     """Base of every error that texsight raises on purpose."""
@@ -19,3 +22,17 @@ class OptionError(TexsightError, ValueError):
 
 class ClusterError(TexsightError, ConnectionError):
     """A Dask scheduler cannot be reached, or its workers cannot do the job."""
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Ctrl-C stays a `KeyboardInterrupt`, though Numba wraps it in errors as a loop returns."""
+    try:
+        yield
+    except SystemError as error:
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        if isinstance(cause, KeyboardInterrupt):
+            raise cause from None
+        raise

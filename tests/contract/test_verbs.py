@@ -164,6 +164,16 @@ def test_ctrl_c_during_a_write_leaves_nothing_of_it(texsight, inputs, verb, monk
     assert written() == []
 
 
+@pytest.mark.parametrize("words", ["analyze {} --workers 1", "demo"])
+def test_ctrl_c_that_numba_wraps_in_an_error_still_stops(texsight, textures, words, monkeypatch):
+    def interrupted(*arguments, **options):
+        raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
+
+    monkeypatch.setattr("texsight.jobs.analyze.analyze", interrupted)
+    monkeypatch.setattr("texsight.jobs.demo.gallery", interrupted)
+    assert texsight(*(word.format(textures) for word in words.split())) == (130, "", [])
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])

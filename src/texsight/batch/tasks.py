@@ -9,7 +9,7 @@ from typing import Any, Generic
 import cv2
 
 from texsight.batch.outcomes import Failure, Result
-from texsight.errors import TexsightError
+from texsight.errors import TexsightError, interruptible
 from texsight.imaging.places import working_in
 
 
@@ -28,7 +28,7 @@ class Task(Generic[Result]):
     def outcome(self) -> Result | Failure:
         """The job's result, or what went wrong."""
         try:
-            with working_in(self.folder):
+            with working_in(self.folder), interruptible():
                 return self.job(self.item)
         except TexsightError as error:
             cause = str(error)

@@ -21,12 +21,12 @@ from texsight.cli.saliency import saliency
 from texsight.cli.search import search
 from texsight.cli.segment import segment
 from texsight.cli.signature import signature
-from texsight.cli.stopping import stopping_promptly
+from texsight.cli.stopping import STOPPED, stopping_promptly
 from texsight.cli.study import study
 from texsight.cli.synthesize import synthesize
 from texsight.cli.terminal import complain
 from texsight.cli.unpack import unpack
-from texsight.errors import OptionError, TexsightError
+from texsight.errors import OptionError, TexsightError, interruptible
 
 app = typer.Typer(
     add_completion=False,
@@ -68,8 +68,10 @@ def start(
 def main() -> None:
     """Run the command. An error is one line, with status 1, or 2 if an option is at fault."""
     try:
-        with stopping_promptly():
+        with stopping_promptly(), interruptible():
             status = app(prog_name="texsight", standalone_mode=False)
+    except KeyboardInterrupt:
+        status = STOPPED
     except typer.TyperException as error:
         complain(f"{error.format_message()} (see --help)")
         status = 2

@@ -9,7 +9,7 @@ from threading import Thread
 from texsight.imaging.outputs import abandon
 
 _GRACE_S = 1.0
-_STATUS = 130
+STOPPED = 130
 _STOPS = signal.SIGINT, signal.SIGTERM
 
 
@@ -29,7 +29,7 @@ def stopping_promptly() -> Iterator[None]:
                     if number[0] in _STOPS:
                         heard.settimeout(_GRACE_S)
             except TimeoutError:
-                abandon(_STATUS)
+                abandon(STOPPED)
 
     Thread(target=watch, daemon=True).start()
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
