@@ -50,7 +50,7 @@ def call_costs(job: str, folder: Path) -> list[Cell]:
             seconds, peak = time.process_time() - start, kilobytes("VmHWM")
             if seconds < _QUICK_S:
                 seconds = best_ms(lambda: eval(code, names), 2) / 1000  # noqa: B023
-            cells.append((seconds, (peak - before) / 1024))
+            cells.append((seconds, max(peak - before, 0) / 1024))
         except ts.TexsightError:
             cells.append(None)
     return cells
