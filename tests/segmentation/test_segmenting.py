@@ -112,3 +112,8 @@ def test_hard_pictures_get_whole_labels(shape, regions):
 def test_a_bad_count_is_named(regions):
     with pytest.raises(ts.OptionError, match="from 1 to 64"):
         ts.segment(NOISE, regions)
+
+
+@pytest.mark.parametrize("shape", [(513, 272), (272, 515)])
+def test_a_last_piece_of_a_few_pixels_holds_no_strokes(shape):
+    assert ts.segment(np.resize(NOISE, shape), 1).texture.all()
