@@ -117,3 +117,8 @@ def test_a_bad_count_is_named(regions):
 @pytest.mark.parametrize("shape", [(513, 272), (272, 515)])
 def test_a_last_piece_of_a_few_pixels_holds_no_strokes(shape):
     assert ts.segment(np.resize(NOISE, shape), 1).texture.all()
+
+
+def test_many_small_regions_are_numbered_from_the_largest():
+    areas = [region.area_px for region in ts.segment(PHOTOGRAPHS[1][:33, :47], 30).regions]
+    assert areas == sorted(areas, reverse=True)

@@ -28,10 +28,15 @@ def partition(
     one region, and the others do not see it.
     """
     if clear is None or count == 1:
-        return _visible(image, count, None, fineness)
-    labels = np.where(clear, np.uint8(0), _visible(image, count and count - 1, clear, fineness) + 1)
-    order = np.argsort(-np.bincount(labels.ravel()), kind="stable")
-    return np.argsort(order).astype(np.uint8)[labels]
+        return _by_area(_visible(image, count, None, fineness))
+    visible = _visible(image, count and count - 1, clear, fineness)
+    return _by_area(np.where(clear, np.uint8(0), visible + 1))
+
+
+def _by_area(labels: Image) -> Image:
+    """Numbered from the largest, and so without gaps."""
+    areas = np.array([np.count_nonzero(labels == label) for label in range(labels.max() + 1)])
+    return np.asarray(np.argsort(np.argsort(-areas, kind="stable")).astype(np.uint8)[labels])
 
 
 def _visible(image: Image, count: int | None, clear: Mask | None, fineness: float) -> Image:
@@ -75,5 +80,4 @@ def _enlarged(chances: Floats, size: tuple[int, int]) -> Image:
         plane = resized(chances[index], fine)
         labels[plane > highest] = label
         np.maximum(highest, plane, out=highest)
-    labels = renumbered(labels).astype(np.uint8)  # A tiny region may have vanished.
     return cv2.resize(labels, size[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
