@@ -122,3 +122,11 @@ def test_a_last_piece_of_a_few_pixels_holds_no_strokes(shape):
 def test_many_small_regions_are_numbered_from_the_largest():
     areas = [region.area_px for region in ts.segment(PHOTOGRAPHS[1][:33, :47], 30).regions]
     assert areas == sorted(areas, reverse=True)
+
+
+def test_a_small_hole_in_a_corner_is_a_hole_and_a_margin_is_not():
+    alpha = np.where((Y % 32 < 16) & (X % 32 < 16), 0, 255).astype(np.uint8)
+    net = np.dstack([NOISE, alpha])[:192, :192]
+    assert [region.is_texture for region in ts.segment(net).regions] == [True]
+    framed = np.dstack([NOISE[:128, :128], np.pad(np.full((96, 96), 255, np.uint8), 16)])
+    assert [region.is_texture for region in ts.segment(framed).regions] == [True, False]

@@ -18,7 +18,10 @@ def clear_part(image: Image) -> Mask | None:
     if not has_alpha(image):
         return None
     clear = image[..., -1] == 0
-    is_open = cv2.erode(clear.astype(np.uint8), np.ones((_HOLE_PX, _HOLE_PX), np.uint8)).any()
+    plane, square = clear.astype(np.uint8), np.ones((_HOLE_PX, _HOLE_PX), np.uint8)
+    # A margin counts as going on past the picture's edge, but a hole in a corner does not.
+    runs = (cv2.erode(plane, line, borderValue=(0,)) for line in (square[:1], square[:, :1]))
+    is_open = (cv2.erode(plane, square) & np.bitwise_or(*runs)).any()
     return clear if is_open else None
 
 
