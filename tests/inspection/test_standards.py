@@ -3,6 +3,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import PIL.Image
 import pytest
 from cloths import centres, cloth, holed
 
@@ -90,3 +91,9 @@ def test_a_bad_file_is_refused(change, cause, tmp_path):
     (tmp_path / "s.json").write_text(json.dumps(json.loads(text) | change) if change else text[:99])
     with pytest.raises(ts.FileError, match=cause):
         ts.Standard.load(tmp_path / "s.json")
+
+
+def test_one_sample_may_be_a_pillow_image():
+    sample = GRAVEL[:64, :64]
+    found = ts.find_defects(sample, PIL.Image.fromarray(sample))
+    assert found.score == ts.find_defects(sample, sample).score

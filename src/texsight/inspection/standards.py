@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -115,7 +115,8 @@ class Standard:
 
 
 def as_sources(good: FilePath | Iterable[ImageSource]) -> list[ImageSource]:
-    return [good] if isinstance(good, str | os.PathLike | np.ndarray) else list(good)
+    is_one = isinstance(good, str | np.ndarray) or not isinstance(good, Iterable)
+    return [cast(ImageSource, good)] if is_one else list(cast(Iterable[ImageSource], good))
 
 
 def _samples(good: FilePath | Iterable[ImageSource]) -> list[ImageSource]:
