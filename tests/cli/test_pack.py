@@ -69,3 +69,11 @@ def test_folders_are_mirrored_and_a_bad_file_stops_nothing(texsight):
 @pytest.mark.parametrize("verb", ["pack", "unpack"])
 def test_the_help_warns_first(texsight, verb):
     assert "not the original pixels" in texsight(verb, "--help")[1].split("\n\n")[1]
+
+
+def test_a_mask_beside_its_image_is_no_input_of_a_later_run(texsight):
+    Path("a.txs").write_bytes(ts.pack(ts.samples.photograph("brick")[:40, :50]))
+    texsight("unpack", "a.txs", "-o", "back", "--mask", "back")
+    assert not ts.read_image("back/a.mask.png").any()
+    records = json.loads(texsight("pack", "back", "-o", "again", "--json", "--workers", 1)[1])
+    assert [Path(each["file"]).name for each in records] == ["a.png"]

@@ -19,7 +19,7 @@ from texsight.imaging.displays import EVERYDAY_DISPLAY, Display
 from texsight.imaging.entry import as_image
 from texsight.imaging.outputs import FilePath, make_folder, write_whole
 from texsight.imaging.places import located
-from texsight.imaging.writing import WRITTEN_SUFFIXES, write_image
+from texsight.imaging.writing import WRITTEN_SUFFIXES, write_drawing, write_image
 
 SUFFIX = ".txs"
 
@@ -104,7 +104,8 @@ def _unpack(task: Task) -> list[Record]:
     found = open_packed(file)
     for path, name in zip(outputs, ("image", "mask"), strict=False):
         make_folder(path.parent)
-        write_image(path, getattr(found, name))
+        write = write_drawing if (name, path.suffix) == ("mask", ".png") else write_image
+        write(path, getattr(found, name))
     record = {
         "file": str(file),
         "output": str(outputs[0]),
