@@ -16,7 +16,6 @@ _RARE = 0.06  # Of all cells.
 _REACH, _RUN, _RUN_PX = 2, 3, 36  # Within so many cells: this many strokes, of this many pixels.
 _STANDS_OUT = 0.18  # From the cell's mean luma.
 _LINE, _UNEVEN = np.ones((1, 9), np.uint8), 2.0
-_FLANKED_PX = 4  # In a thinner piece, a line may have no flank on either side.
 _TWO_TONED = 0.62
 _INKED = 0.04  # The least RMS contrast of writing.
 
@@ -75,10 +74,10 @@ def stroke_energy(luma: Floats) -> Floats:
     Letters have them even where their tone is one of the texture's own.
     """
     total = np.zeros_like(luma)
+    if min(luma.shape) < _LINE.size:  # A speck would pass for a line, or have no flank at all.
+        return by_cell(total)
     flanks = np.array([[1], [0], [0], [0], [1]], np.uint8)
     for line, sides in ((_LINE, flanks), (_LINE.T, flanks.T)):
-        if luma.shape[sides.shape.index(len(flanks))] < _FLANKED_PX:
-            continue
         low, high = cv2.erode(luma, line), cv2.dilate(luma, line)
         mean = cv2.blur(luma, line.shape[::-1])
         apart = np.maximum(low - cv2.dilate(mean, sides), cv2.erode(mean, sides) - high)
