@@ -130,3 +130,10 @@ def test_a_small_hole_in_a_corner_is_a_hole_and_a_margin_is_not():
     assert [region.is_texture for region in ts.segment(net).regions] == [True]
     framed = np.dstack([NOISE[:128, :128], np.pad(np.full((96, 96), 255, np.uint8), 16)])
     assert [region.is_texture for region in ts.segment(framed).regions] == [True, False]
+
+
+def test_letters_in_the_tones_of_a_grey_texture_are_not_texture():
+    picture = PIL.Image.fromarray(PHOTOGRAPHS[1][:384, :384])
+    PIL.ImageDraw.Draw(picture).text((60, 100), "HILL FEET", 50, font_size=24)
+    written = np.asarray(picture) != PHOTOGRAPHS[1][:384, :384]
+    assert ts.segment(picture, 1).texture[written].mean() < 0.1

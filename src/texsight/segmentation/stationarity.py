@@ -45,7 +45,6 @@ class Cells:
         ink = Ink(grid_of(image.shape))
         for window, inner, piece in appearance_tiles(image, _TILE_PX, _MARGIN_PX):
             top, left = (part.start // CELL_PX for part in window)
-            place = found[top:, left:]
             luma, *chromas = opponent_planes(piece)
             planes = []
             for sigma in (0.7, 1.6, 3.6):
@@ -57,8 +56,9 @@ class Cells:
                 soft = blur(plane, 1)[inner]
                 both = (bound(soft, square, anchor=(0, 0)) for bound in (cv2.erode, cv2.dilate))
                 planes += [np.asarray(each[::CELL_PX, ::CELL_PX], np.float32) for each in both]
-            planes.append(stroke_energy(luma[inner]))
-            place[: len(planes[0]), : planes[0].shape[1], : len(planes)] = np.dstack(planes)
+            place = found[top:, left:][: len(planes[0]), : planes[0].shape[1]]
+            place[..., : len(planes)] = np.dstack(planes)  # A grey piece has no chromas.
+            place[..., -1] = stroke_energy(luma[inner])
             ink.add(piece[inner], luma[inner], top, left)
         return cls(found[..., :6], found[..., 6:12], found[..., 12], ink.cells())
 
