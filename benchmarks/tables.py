@@ -26,7 +26,9 @@ def publish(
 
 def machine() -> str:
     """The hardware and the Python that the times belong to."""
-    processor = cpuinfo.get_cpu_info()["brand_raw"]
+    found = cpuinfo.get_cpu_info()
+    vectors = {"avx512f": " with AVX-512", "avx2": " with AVX2"}
+    processor = found["brand_raw"] + next((vectors[v] for v in vectors if v in found["flags"]), "")
     return f"{processor}, {os.cpu_count()} cores, Python {platform.python_version()}"
 
 

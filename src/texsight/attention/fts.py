@@ -36,5 +36,6 @@ def _tiles(image: Image) -> Iterator[tuple[Window, Floats]]:
     for window, inner, piece in appearance_tiles(image, _TILE_PX, 2):
         blurred = np.asarray(cv2.sepFilter2D(as_rgb(piece), -1, _BINOMIAL, _BINOMIAL), np.float32)
         xyz = cv2.transform(srgb_to_linear(blurred[inner]), _RELATIVE_XYZ)
-        roots = np.where(xyz > (6 / 29) ** 3, np.cbrt(xyz), xyz * (841 / 108) + 4 / 29)
+        above = np.maximum(xyz, (6 / 29) ** 3)  # Below, the curve goes on along its tangent.
+        roots = cv2.pow(above, 1 / 3) + (xyz - above) * (841 / 108)
         yield window, np.asarray(cv2.transform(roots, _TO_LAB), np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 from texsight.imaging.arrays import Floats, Image, has_alpha, to_float
 from texsight.imaging.displays import Display
 
-_STRIP_PIXELS = 2**16  # Converted at a time: a strip stays in the processor's cache.
+_STRIP_PIXELS = 288**2  # Converted at a time: a strip stays in the processor's cache.
 _BACKDROP_STEP = 0.1
 
 OPPONENT = np.array([[0.299, 0.587, 0.114], [0.5, -0.5, 0], [0.15, 0.15, -0.3]], np.float32)
@@ -34,7 +34,7 @@ def appearance(image: Image, size: tuple[int, int] | None = None) -> Floats:
         whole = 1
     # Each strip is narrowed, and lowered by a whole factor; the remainder is done at the end.
     strips = [resized(s, (len(s) // whole, width)) for s in _premultiplied_strips(image, whole)]
-    pixels = resized(np.concatenate(strips), (height, width))
+    pixels = resized(np.concatenate(strips) if strips[1:] else strips[0], (height, width))
     if has_alpha(pixels):
         pixels = _over_backdrop(pixels)
     if pixels.ndim == 3 and _is_grey(pixels):
@@ -58,7 +58,7 @@ def opponent_planes(pixels: Floats) -> list[Floats]:
 
 def emitted(pixels: Floats, display: Display) -> Floats:
     """Each channel's light, as the cd/m² of a grey of that level, for what `appearance` returns."""
-    light: Image = np.maximum(pixels, 1e-8) ** display.gamma  # Powers of zero take a slow path.
+    light: Image = cv2.pow(np.maximum(pixels, 1e-8), display.gamma)  # Zero takes a slow path.
     light *= display.peak_cd_m2 - display.black_cd_m2
     light += display.black_cd_m2
     return light

@@ -33,7 +33,8 @@ class Scale:
 def bands(plane: Complex) -> Iterator[tuple[Scale, Complex]]:
     """The 31 bands, finest first, each sampled at the centres of its scale's cells.
 
-    The plane wraps around, and its sides are multiples of `SIDE_MULTIPLE`.
+    The plane wraps around, and its sides are multiples of `SIDE_MULTIPLE`. A band is overwritten
+    by the next.
     """
     whole = spectrum(plane)
     for scale in _scales(plane.shape):
@@ -45,13 +46,20 @@ def bands(plane: Complex) -> Iterator[tuple[Scale, Complex]]:
             coefficients = regridded(whole, shape)
             coefficients *= (down / scale.step_px**2).astype(np.complex64)[:, None]
             coefficients *= across.astype(np.complex64)
+        band = np.empty_like(coefficients)
         for gains in scale.filters:
-            yield scale, filtered(coefficients, gains)
+            yield scale, filtered(coefficients, gains, band)
 
 
-def filtered(coefficients: Complex, gains: Floats) -> Complex:
-    """The plane whose spectrum is the product of the two."""
-    return sum_series(_product(coefficients, gains))
+def filtered(coefficients: Complex, gains: Floats, out: Complex) -> Complex:
+    """The plane whose spectrum is the product of the two. `out` is best one that is in cache."""
+    _multiply(flat(coefficients), gains.ravel(), flat(out))
+    return sum_series(out)
+
+
+def flat(plane: Complex) -> Floats:
+    """A view of its real and imaginary parts in turn."""
+    return plane.view(np.float32).ravel()
 
 
 def frequencies(shape: tuple[int, ...], step_px: int = 1) -> tuple[Floats, Floats]:
@@ -97,12 +105,9 @@ def _falling(position: Floats) -> Floats:
 
 
 @compiled
-def _product(coefficients: Complex, gains: Floats) -> Complex:
+def _multiply(pairs: Floats, gains: Floats, out: Floats) -> None:
     """Over the area, which the inverse transform leaves out."""
-    result = np.empty_like(coefficients)
-    source, target = coefficients.ravel().view(np.float32), result.ravel().view(np.float32)
-    flat, share = gains.ravel(), np.float32(1 / gains.size)
-    for i in range(len(flat)):
-        target[2 * i] = source[2 * i] * (flat[i] * share)
-        target[2 * i + 1] = source[2 * i + 1] * (flat[i] * share)
-    return result
+    share = np.float32(1 / len(gains))
+    for i in range(len(gains)):
+        out[2 * i] = pairs[2 * i] * (gains[i] * share)
+        out[2 * i + 1] = pairs[2 * i + 1] * (gains[i] * share)

@@ -5,7 +5,7 @@ import numpy as np
 
 from texsight.imaging.arrays import Floats
 from texsight.transforms.compiling import compiled
-from texsight.transforms.cortex import bands, filtered
+from texsight.transforms.cortex import bands, filtered, flat
 from texsight.transforms.fourier import Complex, spectrum
 from texsight.transforms.tiling import Window
 
@@ -18,10 +18,10 @@ def detection(contrast: Complex, window: Window) -> Floats:
     for scale, band in bands(contrast):
         # The band's differences are set aside, and it becomes the two images' raised thresholds.
         ratios = np.empty(band.shape, np.float32)
-        _raise_thresholds(band.view(np.float32).ravel(), ratios.ravel())
+        _raise_thresholds(flat(band), ratios.ravel())
         if scale.low_pass is not None:  # Masking does not depend on the masker's phase.
-            band = filtered(spectrum(band), scale.low_pass)
-        _divide_by_lower(ratios.ravel(), band.view(np.float32).ravel())
+            filtered(spectrum(band), scale.low_pass, band)
+        _divide_by_lower(ratios.ravel(), flat(band))
         if scale.step_px > 1:
             enlarged = cv2.resize(ratios, total.shape[::-1], interpolation=cv2.INTER_CUBIC)
             ratios = np.asarray(enlarged, np.float32)
@@ -33,9 +33,9 @@ def detection(contrast: Complex, window: Window) -> Floats:
 def _raise_thresholds(pair: Floats, differences: Floats) -> None:
     for i in range(len(differences)):
         differences[i] = pair[2 * i + 1] - pair[2 * i]
-    for i in range(len(pair)):
-        square = (np.float32(_MASKING_GAIN) * pair[i]) ** 2
-        pair[i] = np.sqrt(np.sqrt(np.float32(1) + square * square))
+        for j in range(2):
+            square = (np.float32(_MASKING_GAIN) * pair[2 * i + j]) ** 2
+            pair[2 * i + j] = np.sqrt(np.sqrt(np.float32(1) + square * square))
 
 
 @compiled

@@ -12,7 +12,7 @@ from texsight.imaging.appearance import emitted
 from texsight.imaging.arrays import Floats, Image
 from texsight.imaging.displays import Display
 from texsight.transforms.compiling import compiled
-from texsight.transforms.cortex import filtered, frequencies
+from texsight.transforms.cortex import filtered, flat, frequencies
 from texsight.transforms.fourier import Complex, spectrum
 
 _DARKEST_CD_M2 = 1e-4
@@ -48,18 +48,18 @@ class Eye:
 
     def contrast(self, pair: Complex) -> Complex:
         """The pair as seen by an eye that is adapted, point by point, to the reference."""
-        retina = filtered(spectrum(pair), self._whole_optics)
+        retina = filtered(spectrum(pair), self._whole_optics, np.empty_like(pair))
         levels = _ADAPTATION_LEVELS_CD_M2
         adaptation = retina.real.clip(levels[0], levels[-1])
         darkest, brightest = adaptation.min(), adaptation.max()
-        values = retina.view(np.float32).ravel()
+        values = flat(retina)
         np.log(np.maximum(values, _DARKEST_CD_M2, out=values), out=values)
         _respond(values, _response_table())
         coefficients, result = spectrum(retina), np.zeros_like(retina)
         for level in levels:
             if darkest < 10 * level and brightest > level / 10:
-                seen = filtered(coefficients, self._neural_gains(level))
-                _blend(_flat(result), _flat(seen), adaptation.ravel(), level)
+                seen = filtered(coefficients, self._neural_gains(level), retina)
+                _blend(flat(result), flat(seen), adaptation.ravel(), level)
         return result
 
     def _neural_gains(self, level: float) -> Floats:
@@ -89,10 +89,6 @@ def _unfolded(quadrant: Floats) -> Floats:
     rows, columns = (side - 2 for side in quadrant.shape)
     whole = cv2.copyMakeBorder(quadrant, 0, rows, 0, columns, cv2.BORDER_REFLECT_101)
     return np.asarray(whole, np.float32)
-
-
-def _flat(pair: Complex) -> Floats:
-    return pair.view(np.float32).ravel()
 
 
 @cache
