@@ -61,6 +61,9 @@ def features_of(image: Image, clear: Mask | None) -> Features:
     pixels = appearance(
         image, fitted(image.shape, pixels=4 * _MOST_PIXELS, min_side=64) if is_large else size
     )
+    if clear is not None:  # A strong step at its edge would be felt far into the rest.
+        hidden = resized(clear.astype(np.float32), pixels.shape[:2]) > 0
+        pixels[hidden] = cv2.mean(pixels, (~hidden).view(np.uint8))[: pixels[0, 0].size]
     luma, *chromas = opponent_planes(pixels)
     planes = [
         resized(each, grid)

@@ -14,7 +14,7 @@ from texsight.imaging.masks import Mask
 from texsight.imaging.results import Pictured
 from texsight.options import check_whole
 from texsight.segmentation.cells import by_cell, by_pixel, cells_within, window_in
-from texsight.segmentation.cutouts import clear_part
+from texsight.segmentation.cutouts import clear_part, plain_ground
 from texsight.segmentation.partition import MAX_REGIONS, partition
 from texsight.segmentation.stationarity import Cells
 from texsight.structure.analysis import Analysis, analyze
@@ -99,6 +99,7 @@ def segment(image: ImageSource, regions: int | None = None) -> Segmentation:
         check_whole("regions", regions, 1, MAX_REGIONS)
     pixels = as_image(image)
     count, clear = None if regions is None else int(regions), clear_part(pixels)
+    clear = plain_ground(pixels) if clear is None else clear
     labels, cells = partition(pixels, count, clear=clear), Cells.of(pixels)
     within = cells_within(labels)
     if clear is not None:
