@@ -3,6 +3,8 @@ BIN := .venv/bin
 # Modules are compiled as they are first imported, and kept: most are never needed.
 INSTALL := $(BIN)/pip install --quiet --no-compile --editable
 unexport PYTHONDONTWRITEBYTECODE
+# Each core has a process of tests already.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1
 
 .PHONY: demo test lint
 
@@ -10,7 +12,7 @@ demo: .venv/installed
 	$(BIN)/texsight demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	$(ONE_THREAD) $(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
