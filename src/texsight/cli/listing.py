@@ -84,7 +84,8 @@ def as_text(record: Row, decimals: int = 2) -> dict[str, str]:
 
 def verdict_of(record: Row) -> str:
     """With its cause."""
-    return f"{record['verdict']} ({record['mainly']})".removesuffix(" (None)")
+    cause = f" ({record['mainly']})" if record["mainly"] else ""
+    return f"{record['verdict']}{cause}"
 
 
 def print_json(rows: Rows | Row) -> None:
